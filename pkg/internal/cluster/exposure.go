@@ -1,0 +1,202 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"kubectl-kafka/pkg/internal/ports"
+	"kubectl-kafka/pkg/internal/proxy"
+	"kubectl-kafka/pkg/internal/service"
+	"kubectl-kafka/pkg/internal/upstream"
+)
+
+const (
+	// A busy default port moves in steps that leave room for the nodes' ports.
+	portStep, portSteps = 100, 9
+	controllerOffset    = 1000
+	// verdictGrace is how long the other brokers get to answer after the first, so that the first status is true.
+	verdictGrace = 150 * time.Millisecond
+)
+
+// ExposeOptions says where and how clients reach the cluster.
+type ExposeOptions struct {
+	Addresses      []netip.Addr
+	AdvertisedHost string
+	// Port is the bootstrap port. 0 leaves every port to the system.
+	Port int
+	// PortMayMove is true if the user did not choose Port.
+	PortMayMove bool
+	Forwards    []service.Reference
+	// Guard may be nil.
+	Guard proxy.Guard
+	// Observers watch the local ports' clients.
+	Observers []proxy.Observer
+}
+
+// Status is what -o json prints.
+type Status struct {
+	BootstrapServers     string          `json:"bootstrapServers"`
+	Brokers              []NodeStatus    `json:"brokers"`
+	BootstrapControllers string          `json:"bootstrapControllers,omitempty"`
+	Controllers          []NodeStatus    `json:"controllers,omitempty"`
+	Forwards             []ForwardStatus `json:"forwards,omitempty"`
+}
+
+// ForwardStatus is one forwarded service.
+type ForwardStatus struct {
+	Service   string            `json:"service"`
+	Address   string            `json:"address"`
+	Reference service.Reference `json:"-"`
+}
+
+// Exposure is a session on local ports. Close it before its session.
+type Exposure struct {
+	*ports.Set
+	session *Session
+	brokers *front
+	// controllers is nil unless the session has them.
+	controllers *front
+	forwards    []ForwardStatus
+
+	follower sync.WaitGroup
+	closed   chan struct{}
+}
+
+// Expose opens every port. They work as soon as it returns.
+func (s *Session) Expose(ctx context.Context, options ExposeOptions) (*Exposure, error) {
+	set, err := ports.NewSet(options.Addresses, s.log)
+	if err != nil {
+		return nil, err
+	}
+	exposure := &Exposure{Set: set, session: s, closed: make(chan struct{})}
+	if err := exposure.open(ctx, options); err != nil {
+		set.Close()
+		return nil, err
+	}
+	awaitVerdicts(ctx, s.brokers)
+	return exposure, nil
+}
+
+func (e *Exposure) open(ctx context.Context, options ExposeOptions) error {
+	bootstrap, err := e.openBootstrap(options)
+	if err != nil {
+		return err
+	}
+	// baseAt keeps 0, which leaves a port to the system.
+	baseAt := func(port int) int { return port * min(options.Port, 1) }
+	if e.brokers, err = e.session.newFront(e.Set, e.session.brokers, bootstrap, baseAt(bootstrap.Number), options); err != nil {
+		return err
+	}
+	if pool := e.session.controllers; pool != nil {
+		base := baseAt(bootstrap.Number + controllerOffset)
+		port, err := e.OpenOrSubstitute(base)
+		if err != nil {
+			return fmt.Errorf("--controllers: %w", err)
+		}
+		if e.controllers, err = e.session.newFront(e.Set, pool, port, base, options); err != nil {
+			return err
+		}
+	}
+	for _, reference := range options.Forwards {
+		dialer, err := service.NewDialer(ctx, e.session.Target.client, e.session.tunnels, reference)
+		if err != nil {
+			return fmt.Errorf("--forward: %w", err)
+		}
+		port, err := e.OpenOrSubstitute(dialer.Port)
+		if err != nil {
+			return fmt.Errorf("--forward %s: %w", dialer.Reference, err)
+		}
+		port.Serve(dialer.Relay(e.session.log))
+		e.forwards = append(e.forwards, ForwardStatus{dialer.Reference.String(), e.brokers.address(port.Number), dialer.Reference})
+	}
+	return nil
+}
+
+func (e *Exposure) openBootstrap(options ExposeOptions) (*ports.Port, error) {
+	port, err := e.Open(options.Port)
+	if err == nil {
+		return port, nil
+	}
+	if !options.PortMayMove {
+		return nil, fmt.Errorf("port %d is busy or reserved (%w); choose another with -p/--starting-port, or any with -p 0", options.Port, errors.Unwrap(err))
+	}
+	for step := 1; step < portSteps && err != nil; step++ {
+		port, err = e.Open(options.Port + step*portStep)
+	}
+	if err != nil {
+		// Windows can reserve a whole range.
+		if port, err = e.OpenOrSubstitute(options.Port); err != nil {
+			return nil, err
+		}
+	}
+	e.session.log.Warn("The default port is busy, so the ports have moved; -p chooses them", "default", options.Port, "port", port.Number)
+	return port, nil
+}
+
+func awaitVerdicts(ctx context.Context, pool *upstream.Pool) {
+	ctx, cancel := context.WithTimeout(ctx, verdictGrace)
+	defer cancel()
+	for ctx.Err() == nil {
+		statuses, changed := pool.Statuses()
+		if !slices.ContainsFunc(statuses, func(status upstream.Status) bool { return !status.Judged && !status.Down }) {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Status makes the ports match the nodes, and describes them.
+func (e *Exposure) Status() Status {
+	status, _, _ := e.converge()
+	return status
+}
+
+// converge also returns the channels that are closed at the next change of the brokers and the controllers.
+func (e *Exposure) converge() (status Status, brokersChanged, controllersChanged <-chan struct{}) {
+	status = Status{BootstrapServers: e.brokers.address(e.brokers.bootstrap.Number), Forwards: e.forwards}
+	var brokersErr, controllersErr error
+	status.Brokers, brokersChanged, brokersErr = e.brokers.converge()
+	if e.controllers != nil {
+		status.BootstrapControllers = e.controllers.address(e.controllers.bootstrap.Number)
+		status.Controllers, controllersChanged, controllersErr = e.controllers.converge()
+	}
+	if err := errors.Join(brokersErr, controllersErr); err != nil {
+		e.session.log.Warn("A node has no local port", "error", err)
+	}
+	return status, brokersChanged, controllersChanged
+}
+
+// Follow keeps the ports in step with the nodes until Close, and calls report at each change after known.
+func (e *Exposure) Follow(known Status, report func(before, after Status)) {
+	e.follower.Go(func() {
+		for {
+			status, brokersChanged, controllersChanged := e.converge()
+			if !reflect.DeepEqual(status, known) {
+				report(known, status)
+				known = status
+			}
+			select {
+			case <-e.closed:
+				return
+			case <-brokersChanged:
+			case <-controllersChanged:
+			}
+		}
+	})
+}
+
+// Close frees every port, and waits for every connection to end.
+func (e *Exposure) Close() {
+	close(e.closed)
+	e.follower.Wait()
+	e.Set.Close()
+}

@@ -1,0 +1,90 @@
+// Package cluster joins the parts that lead to a Strimzi cluster: it finds the cluster, chooses the
+// way in, and offers the brokers in memory or on local ports.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"kubectl-kafka/pkg/internal/kube"
+	"kubectl-kafka/pkg/internal/login"
+	"kubectl-kafka/pkg/internal/strimzi"
+	"kubectl-kafka/pkg/internal/topology"
+)
+
+const waitInterval = time.Second
+
+// Options says which cluster to reach, and as whom.
+type Options struct {
+	// Name, Listener and User may be empty.
+	Name, Listener, User string
+	Login                login.Settings
+	AllowUnready         bool
+	// Wait waits for the cluster to exist, be Ready and answer, until the context's deadline if it has one.
+	Wait bool
+	// ClientsLogIn is true if local clients can speak SASL themselves.
+	ClientsLogIn bool
+	Log          *slog.Logger
+}
+
+// pendingError is a state of the cluster that waiting can end.
+type pendingError struct {
+	state string
+	fix   string
+}
+
+func (e *pendingError) Error() string { return e.state + "; " + e.fix }
+
+// Find reads the cluster and checks that it is Ready, or waits until it is.
+func Find(ctx context.Context, client *kube.Client, options Options) (*topology.Watcher, error) {
+	for reported := ""; ; {
+		watcher, err := topology.Find(ctx, client, options.Name)
+		if err == nil {
+			err = CheckReady(watcher.State(), options)
+		}
+		var pending *pendingError
+		var reason string
+		switch {
+		case err == nil, !options.Wait:
+			return watcher, err
+		case ctx.Err() != nil && reported != "":
+			return nil, fmt.Errorf("%w: %s", context.Cause(ctx), reported)
+		case errors.As(err, &pending):
+			reason = pending.state
+		case errors.Is(err, topology.ErrNoCluster), errors.Is(err, strimzi.ErrNotInstalled):
+			reason = err.Error()
+		case reported != "" && !kube.IsForbidden(err):
+			// The API server has answered before, so it may only be restarting.
+			reason = err.Error()
+		default:
+			return nil, err
+		}
+		if reason != reported {
+			options.Log.Info("Waiting for the cluster", "reason", reason)
+			reported = reason
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("%w: %s", context.Cause(ctx), reason)
+		case <-time.After(waitInterval):
+		}
+	}
+}
+
+// CheckReady fails unless the cluster has brokers, and is Ready or allowed not to be.
+func CheckReady(state topology.State, options Options) error {
+	subject := fmt.Sprintf("the Kafka cluster %q in namespace %q", state.Kafka.Metadata.Name, state.Kafka.Metadata.Namespace)
+	reason := state.Kafka.NotReady()
+	switch {
+	case reason != "" && !options.AllowUnready:
+		return &pendingError{fmt.Sprintf("%s is not Ready (%s)", subject, reason), "connect anyway with --allow-unready"}
+	case len(state.Brokers) == 0:
+		return &pendingError{subject + " has no broker nodes", "check that one of its node pools has the broker role"}
+	case reason != "":
+		options.Log.Warn("The Kafka cluster is not Ready; going on because of --allow-unready", "reason", reason)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+// Package proxy relays Kafka connections between local clients and brokers, and rewrites the addresses on the way.
+package proxy
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+
+	"kubectl-kafka/pkg/internal/wire"
+)
+
+// Bootstrap stands for any healthy broker, where a node id is expected.
+const Bootstrap int32 = -1
+
+const (
+	// maxPending bounds the requests that await a response. Past it, TCP holds the client back.
+	maxPending       = 1024
+	clientBufferSize = 16 << 10
+)
+
+// ErrBrokerClosed ends a connection that the broker's side closed.
+var ErrBrokerClosed = errors.New("the broker closed the connection")
+
+// Broker is a connection to one broker. One goroutine reads while another writes.
+type Broker interface {
+	io.ReadWriteCloser
+	Node() int32
+	// Distrust reports that the connection died before it was of use.
+	Distrust()
+	// LogsIn is true if the connection is logged in for the client.
+	LogsIn() bool
+	// LoginDue is true if LogIn must come before the next request.
+	LoginDue() bool
+	LogIn(ctx context.Context, exchange func(wire.Request) (wire.Response, error)) error
+}
+
+// Proxy relays connections. Its fields must not change once it is in use.
+type Proxy struct {
+	// Dial connects to a node, or to any for Bootstrap.
+	Dial func(ctx context.Context, node int32) (Broker, error)
+	// AddressOf gives the address that replaces a node's own.
+	AddressOf wire.AddressOf
+	// Guard may be nil.
+	Guard     Guard
+	Observers []Observer
+	Log       *slog.Logger
+}
+
+// Serve relays one client until either side or ctx ends, and closes it.
+func (p *Proxy) Serve(ctx context.Context, client net.Conn, node int32) {
+	defer client.Close()
+	err := p.relay(ctx, client, node)
+	attributes := []any{"client", client.RemoteAddr(), "error", err}
+	if node != Bootstrap {
+		attributes = append(attributes, "node", node)
+	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+	case errors.Is(err, ErrBrokerClosed), errors.Is(err, errUnreachable):
+		// These come in floods while a broker restarts, and its own log line has said why.
+		p.Log.Debug("Closed a connection", attributes...)
+	default:
+		p.Log.Warn("Closed a connection", attributes...)
+	}
+}
+
+var errUnreachable = errors.New("the broker is unreachable")
+
+func (p *Proxy) relay(ctx context.Context, client net.Conn, node int32) error {
+	broker, err := p.Dial(ctx, node)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUnreachable, err)
+	}
+	c := &connection{
+		Proxy:    p,
+		target:   node,
+		client:   client,
+		requests: bufio.NewReaderSize(client, clientBufferSize),
+		pending:  make(chan pending, maxPending),
+		idle:     make(chan struct{}, 1),
+	}
+	c.attach(broker)
+	return c.run(ctx)
+}
+
+// mustDecode reports whether clients must stay within the versions that the codec knows.
+func (p *Proxy) mustDecode(key int16) bool { return p.Guard != nil || wire.MustDecode(key) }

@@ -1,0 +1,161 @@
+// Package tunnel turns a pod's port into a net.Conn. Each connection has a port-forward of its own,
+// because the streams of one have no flow control: a stalled reader would freeze all the others.
+package tunnel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"k8s.io/client-go/rest"
+
+	"kubectl-kafka/pkg/internal/kube"
+)
+
+const (
+	upgradeTimeout  = 10 * time.Second
+	rememberedPorts = 32
+)
+
+// Target is one port of one pod.
+type Target struct {
+	Namespace string
+	Pod       string
+	Port      int
+}
+
+// Dialer opens tunnels through one API server. It is safe for concurrent use.
+type Dialer struct {
+	server *url.URL
+	http   *http.Client
+	// proven is the protocol that last worked.
+	proven   atomic.Pointer[protocol]
+	openings *lru.Cache[int, []byte]
+
+	api      *kube.Client
+	tick     time.Duration
+	silences atomic.Uint64
+	silent   chan struct{}
+}
+
+// NewDialer makes no request.
+func NewDialer(api *kube.Client) (*Dialer, error) {
+	config := api.Config
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	tlsConfig, err := rest.TLSConfigFor(config)
+	if err != nil {
+		return nil, err
+	}
+	// Upgrades need HTTP/1.1, and client-go's own transport would close every tunnel when a certificate rotates.
+	plain := &http.Transport{
+		Proxy:               config.Proxy,
+		DialContext:         dialSocket,
+		TLSClientConfig:     tlsConfig,
+		TLSHandshakeTimeout: upgradeTimeout,
+		DisableKeepAlives:   true,
+		DisableCompression:  true,
+	}
+	if plain.Proxy == nil {
+		plain.Proxy = http.ProxyFromEnvironment
+	}
+	authenticated, err := rest.HTTPWrappersForConfig(config, plain)
+	if err != nil {
+		return nil, err
+	}
+	openings, err := lru.New[int, []byte](rememberedPorts)
+	if err != nil {
+		return nil, err
+	}
+	client := &http.Client{
+		Transport: kube.Interruptible(config, authenticated),
+		// A redirect would take our credentials elsewhere.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return &Dialer{server: server, http: client, openings: openings, api: api, tick: time.Second, silent: make(chan struct{}, 1)}, nil
+}
+
+// Silences signals when the link goes silent, once for all the tunnels that notice together.
+func (d *Dialer) Silences() <-chan struct{} { return d.silent }
+
+// noteSilence also drops the watches' connections, which would take most of a minute to find out.
+func (d *Dialer) noteSilence() {
+	d.api.Reconnect()
+	select {
+	case d.silent <- struct{}{}:
+	default:
+	}
+}
+
+// Dial returns as soon as the tunnel stands, without waiting a round trip for its streams. If nothing
+// listens on the pod's port, the first Read says so. The connection outlives ctx.
+func (d *Dialer) Dial(ctx context.Context, target Target) (*Conn, error) {
+	opening, err := d.opening(target.Port)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := d.negotiate(ctx, target)
+	var refusal *RefusalError
+	if errors.As(err, &refusal) && refusal.fromKubernetes && refusal.Code == http.StatusForbidden {
+		return nil, &kube.MissingRightError{Verb: "create", Resource: "pods/portforward", Namespace: target.Namespace, Cause: err}
+	} else if err != nil {
+		return nil, fmt.Errorf("forward to pod %s: %w", target.Pod, err)
+	}
+	conn.workers.Go(func() { conn.watch(d) })
+	if err := conn.sendFrames(opening); err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("forward to pod %s: %w", target.Pod, err)
+	}
+	return conn, nil
+}
+
+// Protocol names the upgrade that works, or is empty before the first tunnel.
+func (d *Dialer) Protocol() string {
+	if proven := d.proven.Load(); proven != nil {
+		return proven.name
+	}
+	return ""
+}
+
+// negotiate tries SPDY, which is faster, before WebSocket, unless the other has proven itself.
+func (d *Dialer) negotiate(ctx context.Context, target Target) (*Conn, error) {
+	proven := d.proven.Load()
+	first, second := plainSPDY, webSocket
+	if proven == second {
+		first, second = second, first
+	}
+	conn, err := d.upgrade(ctx, first, target)
+	var refusal *RefusalError
+	byGateway := errors.As(err, &refusal) && !refusal.fromKubernetes
+	if err == nil || ctx.Err() != nil || proven != nil && !byGateway {
+		return conn, err
+	}
+	conn, secondErr := d.upgrade(ctx, second, target)
+	switch {
+	case secondErr == nil:
+		return conn, nil
+	case secondErr.Error() == err.Error(), refusal != nil && !byGateway:
+		return nil, err
+	default:
+		return nil, fmt.Errorf("%s: %w; %s: %s", second.name, secondErr, first.name, err.Error())
+	}
+}
+
+// opening is cached because SPDY's header compression needs a megabyte to start.
+func (d *Dialer) opening(port int) ([]byte, error) {
+	if opening, ok := d.openings.Get(port); ok {
+		return opening, nil
+	}
+	opening, err := encodeOpening(port)
+	if err == nil {
+		d.openings.Add(port, opening)
+	}
+	return opening, err
+}
