@@ -1,0 +1,98 @@
+package filter
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"kubectl-kafka/pkg/record"
+)
+
+func samples() []record.Record {
+	var records []record.Record
+	for i, text := range []string{
+		`{"id":9007199254740993,"total":150,"field":"total","who":{"name":"Zoë","a.b":1},"tags":["x","y"],"items":[{"n":2}]}`,
+		`{"id":9007199254740992,"total":1.10,"total":99.5,"who":null,"tags":[],"\u0070aid":true}`, `[1,2]`, `{}`,
+	} {
+		value := record.Field{Bytes: []byte(text), JSON: []byte(text), Format: record.FormatJSON}
+		records = append(records, record.Record{Offset: int64(i), Key: record.Field{Bytes: []byte("total")}, Value: value})
+	}
+	return append(records,
+		record.Record{Offset: 4, Value: record.Field{Bytes: []byte("oops")}, Headers: []record.Header{{Key: "retry", Value: []byte("1")}}},
+		record.Record{Offset: 5})
+}
+
+// expressions maps each to the offsets that it keeps.
+var expressions = map[string]string{
+	`.value.total > 100`: "0", `.value.total < 100`: "135", `100 >= .value.total and .value.total > 2`: "1", `select(.value.paid)`: "1",
+	`.value.id == 9007199254740993`: "0", `.value.who.name == "Zoë"`: "0", `.value.who["a.b"] == 1`: "0", `.value."total" != null`: "01",
+	`.value[.key] == 150`: "0", `.value[.value.field?] == 150`: "0", `.value["\(.key)"] == 150`: "0", `.value.tags[] == "y"`: "0",
+	`.value.items[0].n == 2`: "0", `.value.who | keys == ["a.b","name"]`: "0", `.value | type == "array"`: "2", `.value == null`: "5",
+	`.value as $v | .key == "total" and $v.total == 150`: "0", `any(.headers[]; .key == "retry")`: "4", `.offset % 2 == 1`: "135",
+	`.value.total? // false`: "01", `tostring | test("oops")`: "4", `def t: .value.total; t == 150`: "0", `-.value.total == -150`: "0",
+	`.value.total >= 99.5 and (.value.who.name != "Zoë" or .value.paid == true)`: "1", `.value.total <= "a" or .value.who.name.x == null`: "0135",
+	`(.value.who).name == "Zoë"`: "0", `(.value.total = 1).key`: "013", `empty`: "", `"\(.offset)" == "3"`: "3", `.value.who == {"a.b":1,name:"Zoë"}`: "0",
+}
+
+func TestKeep(t *testing.T) {
+	for expression, want := range expressions {
+		f, err := Compile(expression)
+		if err != nil {
+			t.Fatal(err)
+		}
+		kept, err := f.Keep(t.Context(), samples())
+		got := ""
+		for _, r := range kept {
+			got += fmt.Sprint(r.Offset)
+		}
+		if err != nil || got != want {
+			t.Errorf("%s keeps %q, %v; want %q", expression, got, err, want)
+		}
+	}
+}
+
+func FuzzShortcutsChangeNoVerdict(f *testing.F) {
+	for expression := range expressions {
+		f.Add(expression)
+	}
+	f.Fuzz(func(t *testing.T, expression string) {
+		filter, err := Compile(expression)
+		if err != nil || strings.Contains(expression, "now") || strings.Contains(expression, "*") { // the clock, and huge strings
+			return
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		for _, r := range samples() {
+			var whole any
+			decoder := json.NewDecoder(bytes.NewReader(r.AppendJSON(nil)))
+			decoder.UseNumber()
+			if err := decoder.Decode(&whole); err != nil {
+				t.Fatal(err)
+			}
+			want, _ := filter.matches(ctx, whole)
+			kept, _ := filter.Keep(ctx, []record.Record{r})
+			if ctx.Err() == nil && want != (len(kept) == 1) {
+				t.Errorf("%s on offset %d: jq says %v", expression, r.Offset, want)
+			}
+		}
+	})
+}
+
+func TestEndlessFilterIsStopped(t *testing.T) {
+	f, err := Compile("repeat(false)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.limit = time.Millisecond
+	if _, err := f.Keep(t.Context(), samples()); !errors.Is(err, ErrTooSlow) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Compile(strings.Repeat("(", MaxLength+1)); !strings.Contains(fmt.Sprint(err), "16 KiB") {
+		t.Errorf("got %v", err)
+	}
+}

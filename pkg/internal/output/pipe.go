@@ -1,0 +1,63 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"sync"
+)
+
+// ErrClosed says that nobody reads the output any more.
+var ErrClosed = errors.New("the output is closed")
+
+// Stream runs produce with a writer to out that cannot block beyond ctx. When the reader of out goes away, produce's
+// context ends, even if nothing is being written, and Stream returns nil.
+func Stream(ctx context.Context, out io.Writer, produce func(context.Context, io.Writer) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer stop(nil)
+	if file, isFile := out.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return produce(ctx, out) // it neither blocks nor closes
+		}
+		watcher.Go(func() {
+			if waitUntilClosed(ctx, file) {
+				stop(ErrClosed)
+			}
+		})
+	}
+	w := &pipe{ctx: ctx, chunks: make(chan []byte), written: make(chan error, 1)}
+	defer close(w.chunks)
+	// Nobody waits for this: a write to a full pipe cannot be interrupted.
+	go func() {
+		for chunk := range w.chunks {
+			_, err := out.Write(chunk)
+			w.written <- err
+		}
+	}()
+	if err := produce(ctx, w); !isBrokenPipe(err) && !errors.Is(context.Cause(ctx), ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+type pipe struct {
+	ctx     context.Context
+	chunks  chan []byte
+	written chan error
+}
+
+func (p *pipe) Write(chunk []byte) (int, error) {
+	if err := p.ctx.Err(); err != nil {
+		return 0, err
+	}
+	p.chunks <- chunk
+	select {
+	case err := <-p.written:
+		return len(chunk), err
+	case <-p.ctx.Done():
+		return 0, p.ctx.Err()
+	}
+}
