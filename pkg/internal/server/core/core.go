@@ -1,0 +1,90 @@
+// Package core is what the server's three contracts share: reading through a View, publishing, transforms and sockets.
+// It knows no route and no contract's frames.
+package core
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"kubectl-kafka/pkg/internal/decode"
+	"kubectl-kafka/pkg/internal/readonly"
+	"kubectl-kafka/pkg/internal/server/feed"
+	"kubectl-kafka/pkg/internal/server/socket"
+	"kubectl-kafka/pkg/internal/topic"
+	"kubectl-kafka/pkg/plugin"
+	"kubectl-kafka/pkg/record"
+)
+
+// Config is what a Core works with.
+type Config struct {
+	// Client is nil when only the deserialiser's routes are served.
+	Client   *topic.Client
+	Pipeline *decode.Pipeline
+	// Source names the cluster or the brokers for people.
+	Source  string
+	Version string
+	// ReadOnly, unless nil, refuses all publishing and says which groups may be joined.
+	ReadOnly *readonly.Guard
+	// InputTransform and OutputTransform may be nil.
+	InputTransform  plugin.Transform
+	OutputTransform plugin.Transform
+	Log             *slog.Logger
+}
+
+// Core is safe for concurrent use.
+type Core struct {
+	Config
+	Feeds *feed.Hub
+	// Stopping is done once a graceful stop has begun.
+	Stopping context.Context
+
+	metrics      *metrics
+	connectionID atomic.Int64
+	warnings     *rate.Limiter
+}
+
+// New returns a Core whose sockets close when stopping is done.
+func New(stopping context.Context, config Config) *Core {
+	feeds := feed.NewHub(config.Client)
+	return &Core{Config: config, Feeds: feeds, Stopping: stopping, metrics: newMetrics(feeds.Fetches), warnings: rate.NewLimiter(10, 100)}
+}
+
+// ServeSocket upgrades the request, and holds the conversation until it ends, the client leaves or the server stops.
+func (c *Core) ServeSocket(w http.ResponseWriter, r *http.Request, subprotocol string, begin func(*socket.Socket) socket.Conversation) error {
+	if err := socket.RequireUpgrade(w, r); err != nil {
+		return err
+	}
+	client, err := socket.Accept(w, r, subprotocol)
+	if err != nil {
+		return nil // Accept has answered
+	}
+	c.metrics.sockets.Inc()
+	defer c.metrics.sockets.Dec()
+	defer context.AfterFunc(c.Stopping, func() { client.End(socket.ErrStopping) })()
+	if status := client.Hold(begin(client)); status.Code != websocket.StatusNormalClosure && status.Code != websocket.StatusGoingAway {
+		c.Warn("Closed a socket", "path", r.URL.Path, "code", int(status.Code), "reason", status.Reason)
+	}
+	return nil
+}
+
+// RecordsOf is for the contracts that have no frame for a notice.
+func (c *Core) RecordsOf(batches []feed.Batch) []record.Record {
+	for _, batch := range batches {
+		if batch.Notice != "" {
+			c.Warn(batch.Notice)
+		}
+	}
+	return feed.Records(batches)
+}
+
+// Warn reports what a client caused, at a rate that no client can turn into a flood.
+func (c *Core) Warn(message string, attributes ...any) {
+	if c.warnings.Allow() {
+		c.Log.Warn(message, attributes...)
+	}
+}

@@ -1,0 +1,124 @@
+package core
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"kubectl-kafka/pkg/internal/decode"
+	"kubectl-kafka/pkg/internal/filter"
+	"kubectl-kafka/pkg/internal/server/feed"
+	"kubectl-kafka/pkg/internal/server/rest"
+	"kubectl-kafka/pkg/internal/topic"
+	"kubectl-kafka/pkg/plugin"
+	"kubectl-kafka/pkg/record"
+)
+
+// View is how one client sees records: transformed, then chosen by key, decoded and filtered.
+type View struct {
+	Core       *Core
+	Connection *plugin.Connection
+	// Key and Filter are nil to keep every record, and Pipeline is nil to decode none.
+	Key      []byte
+	Filter   *filter.Filter
+	Pipeline *decode.Pipeline
+	Hints    decode.Hints
+}
+
+// PipelineFor reads the schema hints, and blames the one that is unknown.
+func (c *Core) PipelineFor(p *rest.Parameters) (*decode.Pipeline, decode.Hints) {
+	hints := decode.Hints{Schema: p.Text("schema"), KeySchema: p.Text("keySchema")}
+	_, err := c.Pipeline.WithHints(decode.Hints{Schema: hints.Schema})
+	p.Fail("schema", err)
+	pipeline, err := c.Pipeline.WithHints(hints)
+	p.Fail("keySchema", err)
+	return pipeline, hints
+}
+
+// Apply works in place, as topic.Query's Select does.
+func (v *View) Apply(ctx context.Context, records []record.Record) ([]record.Record, error) {
+	records, err := v.transform(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	records, _ = v.decode(ctx, v.withKey(records))
+	return v.keep(ctx, records)
+}
+
+func (v *View) transform(ctx context.Context, records []record.Record) ([]record.Record, error) {
+	if v.Core.OutputTransform == nil {
+		return records, nil
+	}
+	kept := records[:0]
+	for _, r := range records {
+		message, _ := v.Core.Transform(ctx, MessageOf(&r, plugin.Output), v.Connection)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if !message.Discard {
+			SetMessage(&r, message)
+			kept = append(kept, r)
+		}
+	}
+	return kept, nil
+}
+
+func (v *View) withKey(records []record.Record) []record.Record {
+	if v.Key == nil {
+		return records
+	}
+	return slices.DeleteFunc(records, func(r record.Record) bool { return !bytes.Equal(r.Key.Bytes, v.Key) })
+}
+
+func (v *View) decode(ctx context.Context, records []record.Record) ([]record.Record, error) {
+	if v.Pipeline != nil {
+		v.Pipeline.Decode(ctx, records)
+	}
+	return records, nil
+}
+
+func (v *View) keep(ctx context.Context, records []record.Record) ([]record.Record, error) {
+	if v.Filter == nil {
+		return records, nil
+	}
+	return v.Filter.Keep(ctx, records)
+}
+
+// Read delivers what the view leaves of query, from the given positions on, with a read of its own.
+func (v *View) Read(ctx context.Context, query topic.Query, from topic.Positions, deliver func([]feed.Batch) error) error {
+	// A read may go over the same records twice, and a transform must not.
+	query.Select = nil
+	return v.Core.Feeds.Read(ctx, query, from, selecting(ctx, query, v.Apply, deliver))
+}
+
+// Follow is Read for ever, through the feed that all followers of query's one topic share.
+func (v *View) Follow(ctx context.Context, query topic.Query, from topic.Positions, deliver func([]feed.Batch) error) error {
+	source := feed.Source{Query: topic.Query{
+		Topics: query.Topics, TopicIDs: query.TopicIDs, Partitions: query.Partitions, Uncommitted: query.Uncommitted,
+	}}
+	rest := v.Apply
+	// Sockets can share the decoding too, unless a transform gives each other bytes.
+	if v.Pipeline != nil && v.Core.OutputTransform == nil {
+		source.Query.Select, source.SelectName = v.decode, fmt.Sprintf("decode %q", v.Hints)
+		rest = func(ctx context.Context, records []record.Record) ([]record.Record, error) {
+			return v.keep(ctx, v.withKey(records))
+		}
+	}
+	return v.Core.Feeds.Follow(ctx, source, from, selecting(ctx, query, rest, deliver))
+}
+
+type selector func(context.Context, []record.Record) ([]record.Record, error)
+
+// selecting runs choose on a copy of the records that query admits, and passes the result on.
+func selecting(ctx context.Context, query topic.Query, choose selector, deliver func([]feed.Batch) error) func([]feed.Batch) error {
+	return func(batches []feed.Batch) (err error) {
+		for i := range batches {
+			own := slices.DeleteFunc(slices.Clone(batches[i].Records), func(r record.Record) bool { return !query.Admits(&r) })
+			if batches[i].Records, err = choose(ctx, own); err != nil {
+				return err
+			}
+		}
+		return deliver(batches)
+	}
+}

@@ -1,0 +1,77 @@
+// Package native is the API under /api/v1/, which the page uses too.
+package native
+
+import (
+	"context"
+	_ "embed" // For the OpenAPI document.
+	"net/http"
+
+	"kubectl-kafka/pkg/internal/server/core"
+	"kubectl-kafka/pkg/internal/server/rest"
+)
+
+// OpenAPI describes the routes.
+//
+//go:embed openapi.yaml
+var OpenAPI []byte
+
+type adapter struct{ *core.Core }
+
+// Routes returns the API. /api/v1/info lists the features, which name what others add to it.
+func Routes(c *core.Core, features []string) rest.Routes {
+	a, client := adapter{c}, c.Client
+	return rest.Routes{
+		"GET /api/v1/info":                    a.info(features),
+		"GET /api/v1/brokers":                 a.brokers,
+		"GET /api/v1/topics":                  listAll("topics", client.Topics),
+		"GET /api/v1/topics/{topic}":          showOne("topic", client.Topics),
+		"GET /api/v1/groups":                  listAll("groups", client.Groups),
+		"GET /api/v1/groups/{group}":          showOne("group", client.Groups),
+		"GET /api/v1/schemas":                 a.schemas,
+		"GET /api/v1/topics/{topic}/records":  a.page,
+		"POST /api/v1/topics/{topic}/records": a.PublishBody,
+		"GET /api/v1/topics/{topic}/stream":   a.stream,
+	}
+}
+
+func listAll[Item any](member string, describe func(context.Context, ...string) ([]Item, error)) rest.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		items, err := describe(r.Context())
+		if err != nil {
+			return err
+		}
+		return rest.WriteJSON(w, map[string]any{member: rest.List(items)})
+	}
+}
+
+func showOne[Item any](wildcard string, describe func(context.Context, ...string) ([]Item, error)) rest.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		items, err := describe(r.Context(), r.PathValue(wildcard))
+		if err != nil {
+			return err
+		}
+		return rest.WriteJSON(w, items[0])
+	}
+}
+
+func (a adapter) info(features []string) rest.Handler {
+	return func(w http.ResponseWriter, _ *http.Request) error {
+		return rest.WriteJSON(w, map[string]any{"version": a.Version, "source": a.Source, "readOnly": a.ReadOnly != nil, "features": rest.List(features)})
+	}
+}
+
+func (a adapter) brokers(w http.ResponseWriter, r *http.Request) error {
+	brokers, err := a.Client.Brokers(r.Context())
+	if err != nil {
+		return err
+	}
+	return rest.WriteJSON(w, map[string]any{"brokers": rest.List(brokers)})
+}
+
+func (a adapter) schemas(w http.ResponseWriter, _ *http.Request) error {
+	schemas := []map[string]string{}
+	for _, schema := range a.Pipeline.Schemas() {
+		schemas = append(schemas, map[string]string{"name": schema.Name, "format": schema.Format})
+	}
+	return rest.WriteJSON(w, map[string]any{"schemas": schemas})
+}

@@ -1,0 +1,107 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"kubectl-kafka/pkg/internal/filter"
+	"kubectl-kafka/pkg/internal/server/core"
+	"kubectl-kafka/pkg/internal/server/rest"
+	"kubectl-kafka/pkg/internal/topic"
+	"kubectl-kafka/pkg/record"
+)
+
+const noTail = -1
+
+// selection is what the parameters that pages and streams share ask for.
+type selection struct {
+	topic string
+	query topic.Query
+	tail  int
+	view  *core.View
+}
+
+// readSelection leaves any fault in p. A transform's Close calls end.
+func (a adapter) readSelection(r *http.Request, p *rest.Parameters, end context.CancelCauseFunc, notice func(string)) selection {
+	name := r.PathValue("topic")
+	v := &core.View{Core: a.Core, Connection: a.Describe(r, end), Filter: readFilter(p, notice)}
+	if v.Pipeline, v.Hints = a.PipelineFor(p); p.Boolean("raw", false) {
+		v.Pipeline = nil
+	}
+	if key := p.Text("key"); key != "" {
+		v.Key = []byte(key)
+	}
+	chosen := selection{topic: name, view: v, tail: int(p.Integer("tail", noTail, 0, math.MaxInt32)), query: topic.Query{
+		Topics:      []string{name},
+		Partitions:  readPartitions(p),
+		From:        readBound(p, "from"),
+		Until:       readBound(p, "until"),
+		After:       readCursor(p, "after", name),
+		Uncommitted: readIsolation(p),
+		Select:      v.Apply,
+		Notice:      notice,
+	}}
+	if chosen.query.After != nil {
+		chosen.tail = noTail
+	}
+	return chosen
+}
+
+func readFilter(p *rest.Parameters, notice func(string)) *filter.Filter {
+	expression := p.Text("filter")
+	if expression == "" {
+		return nil
+	}
+	compiled, err := filter.Compile(expression)
+	if err != nil {
+		p.Fail("filter", err)
+		return nil
+	}
+	var first sync.Once
+	compiled.OnError = func(r *record.Record, err error) {
+		first.Do(func() {
+			notice(fmt.Sprintf("Records on which the filter fails are left out. The first is partition %d, offset %d: %v", r.Partition, r.Offset, err))
+		})
+	}
+	return compiled
+}
+
+func readPartitions(p *rest.Parameters) (partitions []int32) {
+	for _, item := range p.Items("partition") {
+		partitions = append(partitions, int32(p.ParseInteger("partition", item, 0, math.MaxInt32)))
+	}
+	slices.Sort(partitions)
+	return slices.Compact(partitions)
+}
+
+func readBound(p *rest.Parameters, name string) (bound topic.Bound) {
+	if text := p.Text(name); text != "" {
+		var err error
+		bound, err = topic.ParseBound(text, time.Now())
+		p.Fail(name, err)
+	}
+	return bound
+}
+
+func readCursor(p *rest.Parameters, name, topicName string) (positions topic.Positions) {
+	if text := p.Text(name); text != "" {
+		var err error
+		positions, err = parseCursor(topicName, text)
+		p.Fail(name, err)
+	}
+	return positions
+}
+
+func readIsolation(p *rest.Parameters) (uncommitted bool) {
+	level := p.Text("isolation")
+	if !slices.Contains([]string{"", "committed", "uncommitted"}, level) {
+		p.Fail("isolation", errors.New("it must be committed or uncommitted"))
+	}
+	return level == "uncommitted"
+}

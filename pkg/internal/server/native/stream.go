@@ -1,0 +1,193 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"net/http"
+	"sync"
+	"time"
+
+	"kubectl-kafka/pkg/internal/server/feed"
+	"kubectl-kafka/pkg/internal/server/rest"
+	"kubectl-kafka/pkg/internal/server/socket"
+	"kubectl-kafka/pkg/internal/topic"
+	"kubectl-kafka/pkg/record"
+)
+
+const (
+	defaultTail      = 10
+	progressInterval = 250 * time.Millisecond
+	// frameBytes is the size of keys and values past which records go on in another frame.
+	frameBytes = 256 << 10
+)
+
+var errEnoughRecords = errors.New("the stream has its max")
+
+// recordStream is one socket of the native API.
+type recordStream struct {
+	selection
+	socket *socket.Socket
+	follow bool
+	// moved wakes the reporter of progress.
+	moved chan struct{}
+
+	// mu guards the fields below, and keeps each cursor in step with the frames before it.
+	mu        sync.Mutex
+	positions topic.Positions
+	wanted    int64
+	scanned   int64
+	remaining int64
+	buffer    []byte
+}
+
+func (a adapter) stream(w http.ResponseWriter, r *http.Request) error {
+	return a.ServeSocket(w, r, "", func(client *socket.Socket) socket.Conversation {
+		return socket.Conversation{Send: func(ctx context.Context) error {
+			err := a.streamRecords(ctx, r, client)
+			if err != nil {
+				_ = client.Write(ctx, socket.Text(rest.CompactJSON(struct {
+					Type string `json:"type"`
+					*rest.Problem
+				}{"error", rest.AsProblem(err)})))
+			}
+			return err
+		}}
+	})
+}
+
+func (a adapter) streamRecords(ctx context.Context, r *http.Request, client *socket.Socket) error {
+	p := rest.ParametersOf(r)
+	st := &recordStream{socket: client, moved: make(chan struct{}, 1)}
+	st.selection = a.readSelection(r, p, client.End, func(message string) { _ = st.notice(ctx, message) })
+	st.follow, st.wanted = p.Boolean("follow", true), p.Integer("max", math.MaxInt64, 1, math.MaxInt64)
+	if err := p.StrictErr(); err != nil {
+		return err
+	}
+	if st.tail == noTail && st.query.From.IsZero() && st.query.After == nil {
+		st.tail = defaultTail
+	}
+	if err := st.run(ctx, a.Client); err != nil && !errors.Is(err, errEnoughRecords) {
+		return err
+	}
+	return client.Write(ctx, st.progressFrame(), st.cursorFrame("end"))
+}
+
+func (st *recordStream) run(ctx context.Context, client *topic.Client) error {
+	reader, err := client.Open(ctx, st.query)
+	if err != nil {
+		return err
+	}
+	start, backlog, err := st.findStart(ctx, reader)
+	if err != nil {
+		return err
+	}
+	ends := reader.Ends()
+	st.remaining = distance(st.positions, ends)
+	if err := st.socket.Write(ctx, st.cursorFrame("start")); err != nil {
+		return err
+	}
+	reporting, stopReporting := context.WithCancel(ctx)
+	var reporter sync.WaitGroup
+	defer reporter.Wait()
+	defer stopReporting()
+	reporter.Go(func() { st.reportProgress(reporting) })
+
+	if err := st.sendBacklog(ctx, backlog, start, ends); err != nil {
+		return err
+	}
+	send := func(batches []feed.Batch) error { return st.send(ctx, batches) }
+	query := st.query
+	query.TopicIDs = reader.TopicIDs()
+	switch {
+	case !st.follow:
+		query.Before = ends
+		return st.view.Read(ctx, query, start, send)
+	// A cursor beyond the end may be of a topic that was since recreated. Only a fetch from there can tell.
+	case !query.Until.IsZero() || distance(ends, start) > 0:
+		query.Follow = true
+		return st.view.Read(ctx, query, start, send)
+	}
+	return st.view.Follow(ctx, query, start, send)
+}
+
+// findStart sets the stream's first positions. It returns where reading begins, and the tail that lies between the two.
+func (st *recordStream) findStart(ctx context.Context, reader *topic.Reader) (_ topic.Positions, backlog []record.Record, err error) {
+	if st.positions = reader.Positions(); st.tail == noTail {
+		return reader.Positions(), nil, nil
+	}
+	size := 0
+	st.positions, err = reader.Tail(ctx, st.tail, 0, func(records []record.Record) error {
+		for i := range records {
+			if size += feed.Size(&records[i]); size <= maxPageBytes {
+				backlog = append(backlog, records[i].Clone())
+			}
+		}
+		return nil
+	})
+	if size > maxPageBytes {
+		// So long a tail is read again, at the client's pace.
+		return maps.Clone(st.positions), nil, err
+	}
+	return reader.Positions(), backlog, err
+}
+
+func (st *recordStream) sendBacklog(ctx context.Context, backlog []record.Record, next, ends topic.Positions) error {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	defer st.markMoved()
+	st.scanned += int64(len(backlog))
+	if err := st.sendRecords(ctx, backlog); err != nil {
+		return err
+	}
+	st.positions, st.remaining = maps.Clone(next), distance(next, ends)
+	return nil
+}
+
+func (st *recordStream) send(ctx context.Context, batches []feed.Batch) error {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	defer st.markMoved()
+	for _, batch := range batches {
+		if batch.Notice != "" {
+			if err := st.notice(ctx, batch.Notice); err != nil {
+				return err
+			}
+			continue
+		}
+		st.scanned, st.remaining = st.scanned+batch.Scanned, batch.Remaining
+	}
+	if err := st.sendRecords(ctx, feed.Records(batches)); err != nil {
+		return err
+	}
+	for _, batch := range batches {
+		if batch.Notice == "" {
+			st.positions[batch.Partition] = batch.Next
+		}
+	}
+	return nil
+}
+
+func (st *recordStream) sendRecords(ctx context.Context, records []record.Record) error {
+	for len(records) > 0 {
+		count := 0
+		for size := 0; count < len(records) && size < frameBytes && st.wanted > 0; count++ {
+			r := &records[count]
+			st.positions[topic.Partition{Topic: st.topic, ID: r.Partition}] = r.Offset + 1
+			size += feed.Size(r)
+			st.wanted--
+		}
+		st.buffer = appendRecords(append(st.buffer[:0], `{"type":"records","records":`...), records[:count])
+		st.buffer = fmt.Appendf(st.buffer, `,"cursor":%q}`, formatCursor(st.topic, st.positions))
+		if err := st.socket.Write(ctx, socket.Text(st.buffer)); err != nil {
+			return err
+		}
+		st.view.Core.CountDelivered(count)
+		if records = records[count:]; st.wanted == 0 {
+			return errEnoughRecords
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+// The newest rows of one of the observer's lists, kept current by polling and bounded in number and size.
+
+import { poll } from '../backend/http.js';
+import { Latest } from '../lib/timing.js';
+
+/** @import { Problem } from '../backend/http.js' */
+/** @import { Slice } from '../backend/traffic.js' */
+/** @import { Parameters } from '../lib/route.js' */
+
+const MAX_ROWS = 3000;
+const MAX_CHARACTERS = 32 << 20;
+const POLL_INTERVAL = 500;
+
+/** @template {{seq: number}} Row */
+export class Feed {
+  /** @type {Row[] | undefined} undefined until the first answer */
+  rows;
+  hasOlder = false;
+  /** @type {Problem | undefined} */
+  problem;
+  /** @type {Slice<Row>[]} */
+  #slices = [];
+  #load;
+  #listener;
+  #polling;
+
+  /**
+   * @param {(parameters: Parameters, signal: AbortSignal) => Promise<Slice<Row>>} load
+   * @param {AbortSignal} signal
+   * @param {{changed: () => void, overflowing: () => void}} listener overflowing may stop the feed, to keep its rows
+   */
+  constructor(load, signal, listener) {
+    this.#load = load;
+    this.#listener = listener;
+    this.#polling = new Latest(signal);
+  }
+
+  /**
+   * Shows the rows before the parameter `before`, or without it follows the newest.
+   * @param {Parameters} parameters
+   */
+  open(parameters) {
+    const signal = this.#polling.start();
+    this.rows = this.problem = undefined;
+    this.#slices = [];
+    /** @type {Slice<Row> | undefined} */
+    let last;
+    poll({
+      every: POLL_INTERVAL,
+      signal,
+      load: async () => {
+        const next = last && (await this.#load({ ...parameters, after: `${last.latest}` }, signal));
+        // After a burst or a restart, the newest rows do not join those that are held.
+        const joins = Boolean(next && !next.more && next.run === last?.run);
+        return { joins, slice: joins && next ? next : await this.#load(parameters, signal) };
+      },
+      show: ({ joins, slice }) => {
+        if (last && (!joins || this.#isFull())) this.#listener.overflowing();
+        if (signal.aborted) return;
+        last = slice;
+        this.#add(slice, joins);
+        if (parameters.before) this.stop();
+      },
+      fail: (problem) => {
+        this.problem = problem;
+        if (!problem.isPassing) this.stop();
+        this.#listener.changed();
+      },
+    });
+  }
+
+  stop() {
+    this.#polling.stop();
+  }
+
+  #isFull() {
+    return (this.rows?.length ?? 0) > MAX_ROWS || this.#slices.reduce((total, { size }) => total + size, 0) > MAX_CHARACTERS;
+  }
+
+  /**
+   * @param {Slice<Row>} slice
+   * @param {boolean} joins
+   */
+  #add(slice, joins) {
+    if (!joins) {
+      this.#slices = [];
+      this.hasOlder = slice.more;
+    }
+    while (joins && this.#isFull()) {
+      this.rows = this.rows?.slice(this.#slices.shift()?.rows.length);
+      this.hasOlder = true;
+    }
+    if (slice.rows.length > 0) this.#slices.push(slice);
+    this.rows = this.#slices.flatMap(({ rows }) => rows);
+    this.problem = undefined;
+    this.#listener.changed();
+  }
+}
