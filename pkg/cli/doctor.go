@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"kubectl-kafka/pkg/internal/doctor"
+	"kubectl-kafka/pkg/internal/output"
+)
+
+func newDoctorCommand(app *app) *cobra.Command {
+	var flags clusterFlags
+	cmd := &cobra.Command{
+		Use:   "doctor [CLUSTER]",
+		Short: "Check each step of the way to a cluster, and name the first that fails",
+		Example: `  # Find out why expose does not work, or is slow
+  kubectl kafka doctor my-cluster -n kafka
+
+  # Check a listener and a KafkaUser's login
+  kubectl kafka doctor -l tls --kafka-user billing`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := flags.complete(cmd.Flags(), args); err != nil {
+				return err
+			}
+			settings, err := flags.login.settings(app)
+			if err != nil {
+				return err
+			}
+			client, err := app.kubernetes()
+			if err != nil {
+				return err
+			}
+			options := flags.options(app, settings)
+			options.ClientsLogIn = true
+			return doctor.Walk(cmd.Context(), client, options, func(step doctor.Step) { fmt.Fprintln(app.Out, formatStep(step)) })
+		},
+	}
+	withEnvironment(cmd.Flags(), flags.addFlags)
+	return cmd
+}
+
+func formatStep(step doctor.Step) string {
+	verdict, detail := "ok", step.Detail
+	switch {
+	case step.Err != nil:
+		verdict, detail = "FAIL", step.Err.Error()
+	case step.Skipped:
+		verdict = "skip"
+	}
+	return fmt.Sprintf("%-4s  %-10s  %5dms  %s", verdict, step.Name, step.Took.Milliseconds(), output.PrintableLines(detail))
+}

@@ -1,0 +1,61 @@
+// Package cli is the command line of kubectl kafka. Call Run to build a binary with your own plugins.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"kubectl-kafka/pkg/internal/memory"
+	"kubectl-kafka/pkg/internal/output"
+	"kubectl-kafka/pkg/plugin"
+)
+
+// Options is what a main function hands to Run.
+type Options struct {
+	In     io.Reader
+	Out    io.Writer
+	ErrOut io.Writer
+	// Signals stops the running command, or is passed on to the child of expose. It may be nil.
+	Signals <-chan os.Signal
+	// Decoders are tried before the built-in ones.
+	Decoders []plugin.Decoder
+	// Transforms can be named in --input-transform and --output-transform.
+	Transforms []plugin.Transform
+}
+
+// exitStatus ends the process with a status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Run executes one command line, without the program's name, and returns its exit status.
+func Run(ctx context.Context, args []string, options Options) int {
+	app := newApp(options)
+	ctx, stop := context.WithCancel(ctx)
+	finished := make(chan struct{})
+	var background sync.WaitGroup
+	background.Go(func() { app.dispatchSignals(finished, stop) })
+	background.Go(func() { memory.ReturnWhenQuiet(ctx) })
+	defer background.Wait()
+	defer close(finished)
+	defer stop()
+
+	root := newRootCommand(app)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+
+	var status exitStatus
+	switch {
+	case errors.As(err, &status):
+		return int(status)
+	case err == nil, ctx.Err() != nil && errors.Is(err, context.Canceled):
+		return 0
+	default:
+		fmt.Fprintf(options.ErrOut, "error: %s\n", output.PrintableLines(err.Error()))
+		return 1
+	}
+}

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/pflag"
+
+	"kubectl-kafka/pkg/internal/decode"
+	"kubectl-kafka/pkg/internal/traffic"
+)
+
+// trafficFlags turns on the view of what expose's clients say to Kafka.
+type trafficFlags struct {
+	lines bool
+}
+
+func (f *trafficFlags) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.lines, "traffic", false, "Print a line on stderr for each request, error, rebalance and broker restart that clients meet")
+}
+
+// observer returns nil if nobody would look, so that it then costs nothing.
+func (f *trafficFlags) observer(app *app, pipeline *decode.Pipeline, served bool) *traffic.Observer {
+	if !f.lines && !served {
+		return nil
+	}
+	options := traffic.Options{Decode: pipeline.Decode}
+	if f.lines {
+		options.Lines = app.ErrOut
+	}
+	return traffic.New(options)
+}
