@@ -1,0 +1,193 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"kubectl-kafka/test/harness"
+)
+
+// Selectors of the page's parts.
+const (
+	pageRows    = ".rows .row"
+	pageValues  = ".rows .row > :last-child"
+	pagePane    = ".pane:not([hidden])"
+	pageState   = ".status-bar .state"
+	pageTotal   = ".status-bar .total"
+	pageMistake = ".mistake"
+)
+
+// pageTab drives one tab of Chromium with real clicks and keys.
+type pageTab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func startChromium(t *testing.T) context.Context {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.WindowSize(1400, 900))
+	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stopAllocator)
+	browser, stopBrowser := chromedp.NewContext(allocator)
+	t.Cleanup(stopBrowser)
+	noError(t, chromedp.Do(browser))
+	return browser
+}
+
+// openPageTab opens an address. The test fails if a script throws, or if the page breaks its own security policy.
+func openPageTab(browser context.Context, t *testing.T, address string) *pageTab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(browser)
+	messages, watched := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(watched)
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.IsException() || message.Source == "security" {
+				t.Errorf("the browser's console says %s", message)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		closeTab()
+		<-watched
+	})
+	tab := &pageTab{t: t, ctx: ctx}
+	tab.do(chromedp.Navigate(address))
+	return tab
+}
+
+func (p *pageTab) do(steps ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, harness.Patience)
+	defer cancel()
+	noError(p.t, chromedp.Do(ctx, steps...))
+}
+
+// pageCall calls a JavaScript function in the tab and returns its result.
+func pageCall[Result any](p *pageTab, function string, arguments ...any) Result {
+	p.t.Helper()
+	list, err := json.Marshal(append([]any{}, arguments...))
+	noError(p.t, err)
+	ctx, cancel := context.WithTimeout(p.ctx, harness.Patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, chromedp.Evaluate[Result](fmt.Sprintf("(%s)(...%s)", function, list), chromedp.EvalAwaitPromise))
+	noError(p.t, err)
+	return result
+}
+
+func (p *pageTab) texts(selector string) []string {
+	p.t.Helper()
+	return pageCall[[]string](p, `(selector) => [...document.querySelectorAll(selector)].map((element) => element.textContent)`, selector)
+}
+
+// await waits until the elements of a selector together hold every part.
+func (p *pageTab) await(selector string, parts ...string) {
+	p.t.Helper()
+	harness.Eventually(p.t, func() error {
+		text := strings.Join(p.texts(selector), "\n")
+		for _, part := range parts {
+			if !strings.Contains(text, part) {
+				return fmt.Errorf("%s lacks %q; the page says: %.3000q", selector, part, p.texts("body"))
+			}
+		}
+		return nil
+	})
+}
+
+// awaitValues waits until the table's last column is exactly these values.
+func (p *pageTab) awaitValues(want ...string) {
+	p.t.Helper()
+	harness.Eventually(p.t, func() error {
+		if got := p.texts(pageValues); !slices.Equal(got, want) {
+			return fmt.Errorf("the table shows %q, want %q; the page says: %.3000q", got, want, p.texts("body"))
+		}
+		return nil
+	})
+}
+
+// click waits for an enabled element whose label or text holds a name, and clicks its middle.
+func (p *pageTab) click(selector, name string) {
+	p.t.Helper()
+	const locate = `(selector, name) => {
+		const element = [...document.querySelectorAll(selector)].find((candidate) =>
+			(candidate.ariaLabel ?? candidate.textContent).includes(name) && !candidate.disabled && candidate.checkVisibility());
+		element?.scrollIntoView({block: 'nearest'});
+		const box = element?.getBoundingClientRect();
+		return box ? [box.x + box.width / 2, box.y + box.height / 2] : [];
+	}`
+	var point []float64
+	harness.Eventually(p.t, func() error {
+		if point = pageCall[[]float64](p, locate, selector, name); len(point) == 0 {
+			return fmt.Errorf("no %s is called %q; the page says: %.3000q", selector, name, p.texts("body"))
+		}
+		return nil
+	})
+	p.do(chromedp.MouseClickXY(point[0], point[1]))
+}
+
+func (p *pageTab) press(keys string) {
+	p.t.Helper()
+	p.do(chromedp.KeyEvent(keys))
+}
+
+// replace types over the content of an input.
+func (p *pageTab) replace(selector, name, text string) {
+	p.t.Helper()
+	p.click(selector, name)
+	pageCall[chromedp.Void](p, `() => document.activeElement.select()`)
+	p.press(kb.Backspace + text)
+}
+
+// copied clicks a button and returns what it gave the clipboard.
+func (p *pageTab) copied(name string) string {
+	p.t.Helper()
+	pageCall[chromedp.Void](p, `() => { window.copied = new Promise((resolve) => { navigator.clipboard.writeText = resolve }) }`)
+	p.click("button", name)
+	return pageCall[string](p, `() => window.copied`)
+}
+
+// downloaded clicks Download and returns the file's content.
+func (p *pageTab) downloaded() string {
+	p.t.Helper()
+	pageCall[chromedp.Void](p, `() => { window.file = new Promise((resolve) => { URL.createObjectURL = (blob) => (resolve(blob.text()), '#') });
+		HTMLAnchorElement.prototype.click = () => {} }`)
+	p.click("button", "Download")
+	return pageCall[string](p, `() => window.file`)
+}
+
+func (p *pageTab) address() string {
+	p.t.Helper()
+	return pageCall[string](p, `() => location.href`)
+}
+
+// startWithWeb runs a command that has --web, and returns the address that it asked the desktop to open.
+func startWithWeb(t *testing.T, command harness.Command) (*harness.Process, string) {
+	t.Helper()
+	folder := t.TempDir()
+	opened := filepath.Join(folder, "opened")
+	script := fmt.Sprintf("#!/bin/sh\nprintf %%s \"$1\" >'%[1]s.new' && mv '%[1]s.new' '%[1]s'\n", opened)
+	noError(t, os.WriteFile(filepath.Join(folder, "xdg-open"), []byte(script), 0o700))
+	command.Env = append(command.Env, "PATH="+folder+":"+os.Getenv("PATH"))
+	process := cluster.Start(t, command)
+	process.Stderr.WaitFor("The page is at")
+	var address []byte
+	harness.Eventually(t, func() (err error) {
+		address, err = os.ReadFile(opened)
+		return err
+	})
+	return process, string(address)
+}

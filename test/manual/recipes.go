@@ -1,0 +1,120 @@
+// Package manual tests what leads a user to the commands, with the built binary on the sandbox: tab completion, the
+// README's recipes and the messages that the manual quotes. `make e2e` follows the recipes again, with real tools.
+package manual
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kubectl-kafka/test/harness"
+)
+
+// Reader is someone who follows the README, with a cluster called my-cluster that has an empty topic called orders.
+type Reader struct {
+	// Env holds KUBECONFIG.
+	Env []string
+	// Programs maps the names of commands to shell scripts that stand in for them.
+	Programs map[string]string
+	// Start is harness.Start, or works like it.
+	Start func(testing.TB, harness.Command) *harness.Process
+}
+
+// outcome checks what the README promises of the recipe that holds a phrase.
+type outcome struct {
+	phrase string
+	check  func(*testing.T, *harness.Process)
+}
+
+var outcomes = []outcome{
+	{"kcat -L", func(t *testing.T, p *harness.Process) {
+		p.Stdout.WaitMatch(`127\.0\.0\.1:\d+`)
+		mustSucceed(t, p)
+	}},
+	{"produce orders", mustSucceed},
+	{"snoop orders", func(t *testing.T, p *harness.Process) {
+		p.Stdout.WaitFor("k1", "tea")
+		mustStop(t, p)
+	}},
+	{"--web", func(t *testing.T, p *harness.Process) {
+		response, err := http.Get(p.Stderr.WaitMatch(`The page is at (\S+)`)[1])
+		check(t, err)
+		defer response.Body.Close()
+		if kind := response.Header.Get("Content-Type"); response.StatusCode != http.StatusOK || !strings.HasPrefix(kind, "text/html") {
+			t.Errorf("the page answered %s with %s", response.Status, kind)
+		}
+		mustStop(t, p)
+	}},
+	{"expose my-cluster", func(t *testing.T, p *harness.Process) {
+		address := p.Stderr.WaitMatch(`access the Kafka cluster address=(\S+)`)[1]
+		client, err := kgo.NewClient(kgo.SeedBrokers(address))
+		check(t, err)
+		defer client.Close()
+		check(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: "orders", Value: []byte(`{"total":1}`)}).FirstErr())
+		mustStop(t, p)
+	}},
+}
+
+// FollowRecipes runs the shell blocks under the README's "Recipes", in order and as they are written.
+func (r Reader) FollowRecipes(t *testing.T) {
+	readme, err := os.ReadFile("../../README.md")
+	check(t, err)
+	_, section, _ := strings.Cut(string(readme), "\n## Recipes\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	recipes := regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(section, -1)
+	if len(recipes) != len(outcomes) {
+		t.Fatalf("the README has %d recipes, and this test knows the outcome of %d", len(recipes), len(outcomes))
+	}
+
+	programs := t.TempDir()
+	add := func(name, script string) {
+		check(t, os.WriteFile(filepath.Join(programs, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+	}
+	add("xdg-open", "") // no test opens the developer's browser
+	add("open", "")
+	for name, script := range r.Programs {
+		add(name, script)
+	}
+	env := append([]string{"PATH=" + programs + ":" + os.Getenv("PATH")}, r.Env...)
+
+	for i, recipe := range recipes {
+		t.Run(fmt.Sprint("recipe ", i+1), func(t *testing.T) {
+			for _, o := range outcomes {
+				if strings.Contains(recipe[1], o.phrase) {
+					// The trap makes the shell outlive Ctrl+C, and report its command's status.
+					o.check(t, r.Start(t, harness.Command{Path: "sh", Args: []string{"-ec", "trap : INT\n" + recipe[1]}, Env: env}))
+					return
+				}
+			}
+			t.Errorf("no outcome is known for %q", recipe[1])
+		})
+	}
+}
+
+func mustSucceed(t *testing.T, p *harness.Process) {
+	t.Helper()
+	if status := p.Wait(); status != 0 {
+		t.Errorf("exit status %d", status)
+	}
+}
+
+// mustStop presses Ctrl+C, which reaches the shell and its command.
+func mustStop(t *testing.T, p *harness.Process) {
+	t.Helper()
+	check(t, harness.SignalGroup(p.Pid(), syscall.SIGINT))
+	mustSucceed(t, p)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
