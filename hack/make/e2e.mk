@@ -1,0 +1,22 @@
+TOOLS := $(or $(KUBECTL_KAFKA_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kubectl-kafka-tools)
+
+STRIMZI_CRDS ?= $(wildcard ../shared/strimzi/crds)
+# The tests run in their own folders.
+override STRIMZI_CRDS := $(abspath $(STRIMZI_CRDS))
+export STRIMZI_CRDS
+
+.PHONY: tools e2e bench lint
+
+tools: ## Install the real servers and clients that e2e and bench run
+	hack/install.sh
+
+e2e: tools ## Test against a real API server and Apache Kafka (needs STRIMZI_CRDS; RUN=pattern narrows)
+	go test -tags e2e -count=1 -run '$(value RUN)' ./pkg/internal/strimzi
+	go test -tags e2e -count=1 -timeout 15m -parallel 4 -v -run '$(value RUN)' ./test/e2e
+
+bench: tools ## Compare speed with peers on the same servers (needs STRIMZI_CRDS; RUN=pattern narrows)
+	go test -tags bench -count=1 -timeout 30m -v -run '$(value RUN)' ./test/bench
+
+lint: ## Run golangci-lint
+	hack/install.sh lint
+	'$(TOOLS)/bin/golangci-lint' run ./...
