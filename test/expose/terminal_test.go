@@ -49,22 +49,43 @@ func TestCtrlCInATerminalReachesTheCommandOnce(t *testing.T) {
 
 func TestWhatTheCommandLeavesRunningIsStopped(t *testing.T) {
 	t.Parallel()
-	for _, terminal := range []bool{false, true} {
-		t.Run(fmt.Sprint("terminal=", terminal), func(t *testing.T) {
-			t.Parallel()
-			// Under a user's shell the terminal outlives expose, so no SIGHUP helps out.
-			command := exposeCommand(startCluster(t), "--", "sh", "-c", `trap '' HUP; sleep 90 >/dev/null 2>&1 & echo $!`)
-			if terminal {
-				inTerminal(t, &command)
-			}
-			pid, err := strconv.Atoi(strings.TrimSpace(harness.Run(t, command).Stdout))
-			check(t, err)
-			harness.Eventually(t, func() error {
-				if state := harness.ProcessField(pid, "stat"); state != "" && !strings.HasPrefix(state, "Z") {
-					return fmt.Errorf("process %d is still there, in state %s", pid, state)
+	for name, script := range map[string]string{
+		"asleep":          `sleep 90 >/dev/null 2>&1 & echo $!`,
+		"deaf to SIGTERM": `trap '' TERM; sleep 90 >/dev/null 2>&1 & echo $!`,
+		// A process shows no environment while it starts a program.
+		"starting programs": `again='exec sh -c "$0" "$0"'; for i in $(seq 16); do sh -c "$again" "$again" >/dev/null 2>&1 & echo $!; done`,
+	} {
+		for _, terminal := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", terminal=", terminal), func(t *testing.T) {
+				t.Parallel()
+				// Under a user's shell the terminal outlives expose, so no SIGHUP helps out.
+				command := exposeCommand(startCluster(t), "--", "sh", "-c", "trap '' HUP; "+script)
+				if terminal {
+					inTerminal(t, &command)
 				}
-				return nil
+				for line := range strings.SplitSeq(strings.TrimSpace(harness.Run(t, command).Stdout), "\n") {
+					pid, err := strconv.Atoi(line)
+					check(t, err)
+					defer awaitEnd(t, pid)
+				}
 			})
-		})
+		}
 	}
+}
+
+// awaitEnd kills a process that stays, after failing the test.
+func awaitEnd(t *testing.T, pid int) {
+	t.Helper()
+	process, err := os.FindProcess(pid)
+	check(t, err)
+	defer func() { _ = process.Kill() }()
+	if t.Failed() {
+		return
+	}
+	harness.Eventually(t, func() error {
+		if state := harness.ProcessField(pid, "stat"); state != "" && !strings.HasPrefix(state, "Z") {
+			return fmt.Errorf("process %d is still there, in state %s", pid, state)
+		}
+		return nil
+	})
 }

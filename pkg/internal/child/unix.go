@@ -12,7 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const leftoverGrace = 2 * time.Second
+const (
+	leftoverGrace = 2 * time.Second
+	leftoverPause = 20 * time.Millisecond
+)
 
 // prepare gives the command a group of its own, so that signals reach all that it starts. In a
 // terminal's foreground it stays in ours: it could not read the keyboard otherwise.
@@ -56,7 +59,7 @@ func (p *Process) stopLeftovers() {
 	if syscall.Kill(group, syscall.SIGTERM) != nil {
 		return
 	}
-	for deadline := time.Now().Add(leftoverGrace); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(leftoverGrace); time.Now().Before(deadline); time.Sleep(leftoverPause) {
 		if syscall.Kill(group, 0) != nil {
 			return
 		}
