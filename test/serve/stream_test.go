@@ -9,6 +9,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kubectl-kafka/test/sandbox"
 )
 
 const ordersStream = "/api/v1/topics/orders/stream"
@@ -211,7 +213,8 @@ func TestMoreStalledReadersThanTurnsStarveNobody(t *testing.T) {
 func TestAStreamTakesUpNewPartitionsAndARecreatedTopic(t *testing.T) {
 	cluster := newCluster(t)
 	cluster.Produce(t, numbered(0, 9)...)
-	socket, admin := serve(t, cluster).dial(ordersStream), kadm.NewClient(cluster.Client(t))
+	s := serve(t, cluster)
+	socket, admin := s.dial(ordersStream), kadm.NewClient(cluster.Client(t))
 	socket.receivesNumbers(sequence(0, 9, 1))
 
 	_, err := admin.CreatePartitions(t.Context(), 1, "orders")
@@ -222,9 +225,42 @@ func TestAStreamTakesUpNewPartitionsAndARecreatedTopic(t *testing.T) {
 	cluster.Produce(t, at(10, "orders", 3, "", `{"n":10}`))
 	socket.receivesNumbers([]int{10})
 
-	_, err = admin.DeleteTopic(t.Context(), "orders")
+	recreate(t, cluster, numbered(11, 14))
+	numbers, cursor := socket.collect(3)
+	equal(t, numbers, []int{11, 12, 13})
+
+	cluster.Produce(t, numbered(14, 17)...)
+	equal(t, s.page("after="+cursor).numbers(), []int{14, 15, 16})
+}
+
+func TestACursorOfADeletedTopicSkipsNothingOfTheNewOne(t *testing.T) {
+	cluster := newCluster(t)
+	cluster.Produce(t, numbered(0, 6)...)
+	s := serve(t, cluster)
+	cursors := []string{s.page("").After, s.dial(ordersStream + "?from=end").until("start").Cursor}
+
+	recreate(t, cluster, numbered(10, 22))
+
+	for _, cursor := range cursors {
+		for _, follow := range []string{"true", "false"} {
+			socket := s.dial(ordersStream + "?follow=" + follow + "&after=" + cursor)
+			equal(t, parse[listing](t, socket.next()).Type, "start")
+			if frame := socket.next(); !strings.Contains(frame, "created again") {
+				t.Errorf("the frame after start is %s", frame)
+			}
+			socket.receivesNumbers(sequence(10, 22, 1))
+		}
+		s.get("/api/v1/topics/orders/records?before="+cursor).has(200, `"records":[]`, `"remainingAfter":12`, "created again")
+		first := s.page("max=5&after=" + cursor)
+		equal(t, first.numbers(), sequence(10, 15, 1))
+		equal(t, s.page("after="+first.After).numbers(), sequence(15, 22, 1))
+	}
+}
+
+func recreate(t *testing.T, cluster *sandbox.Cluster, records []*kgo.Record) {
+	t.Helper()
+	_, err := kadm.NewClient(cluster.Client(t)).DeleteTopic(t.Context(), "orders")
 	check(t, err)
 	cluster.CreateTopic("orders", 3)
-	cluster.Produce(t, numbered(11, 14)...)
-	socket.receivesNumbers([]int{11, 12, 13})
+	cluster.Produce(t, records...)
 }

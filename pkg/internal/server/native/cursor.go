@@ -18,35 +18,51 @@ const cursorVersion = 1
 
 var errBadCursor = errors.New("this is not a cursor of this topic; pass one back exactly as it was given")
 
-// formatCursor packs the version, then each partition and its offset as varints, then a checksum of those and the topic.
-func formatCursor(topicName string, positions topic.Positions) string {
-	packed := []byte{cursorVersion}
-	for _, partition := range slices.SortedFunc(maps.Keys(positions), byID) {
+// cursor is a place between records in one topic. The zero value is no cursor.
+type cursor struct {
+	// topicID keeps the offsets from being used in a later topic of the same name.
+	topicID   topic.ID
+	positions topic.Positions
+}
+
+// format packs the version, the topic's ID, each partition and its offset as varints, and a checksum of those and the name.
+func (c cursor) format(topicName string) string {
+	packed := append([]byte{cursorVersion}, c.topicID[:]...)
+	for _, partition := range slices.SortedFunc(maps.Keys(c.positions), byID) {
 		packed = binary.AppendUvarint(packed, uint64(partition.ID))
-		packed = binary.AppendUvarint(packed, uint64(positions[partition]))
+		packed = binary.AppendUvarint(packed, uint64(c.positions[partition]))
 	}
 	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(packed, cursorChecksum(topicName, packed)))
 }
 
-func parseCursor(topicName, cursor string) (topic.Positions, error) {
-	packed, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || len(packed) < 1+crc32.Size || packed[0] != cursorVersion {
-		return nil, errBadCursor
+func parseCursor(topicName, text string) (cursor, error) {
+	const headSize = 1 + len(topic.ID{})
+	packed, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil || len(packed) < headSize+crc32.Size || packed[0] != cursorVersion {
+		return cursor{}, errBadCursor
 	}
 	packed, checksum := packed[:len(packed)-crc32.Size], packed[len(packed)-crc32.Size:]
 	if binary.BigEndian.Uint32(checksum) != cursorChecksum(topicName, packed) {
-		return nil, errBadCursor
+		return cursor{}, errBadCursor
 	}
 	positions := topic.Positions{}
-	for rest := packed[1:]; len(rest) > 0; {
+	for rest := packed[headSize:]; len(rest) > 0; {
 		partition, partitionSize := binary.Uvarint(rest)
 		offset, offsetSize := binary.Uvarint(rest[max(partitionSize, 0):])
 		if partitionSize <= 0 || offsetSize <= 0 || partition > math.MaxInt32 || offset > math.MaxInt64 {
-			return nil, errBadCursor
+			return cursor{}, errBadCursor
 		}
 		positions[topic.Partition{Topic: topicName, ID: int32(partition)}], rest = int64(offset), rest[partitionSize+offsetSize:]
 	}
-	return positions, nil
+	return cursor{topic.ID(packed[1:headSize]), positions}, nil
+}
+
+// in returns the positions in the topic as it is now. All of a replaced topic lies before the beginning of the new one.
+func (c cursor) in(current topic.ID) topic.Positions {
+	if c.topicID.Differs(current) {
+		return topic.Positions{}
+	}
+	return c.positions
 }
 
 func cursorChecksum(topicName string, packed []byte) uint32 {

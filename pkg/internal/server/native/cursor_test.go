@@ -3,8 +3,8 @@ package native
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"maps"
 	"math"
+	"reflect"
 	"testing"
 
 	"kubectl-kafka/pkg/internal/topic"
@@ -12,15 +12,16 @@ import (
 
 func TestACursorFitsOnlyItsOwnTopicAndText(t *testing.T) {
 	positions := topic.Positions{{Topic: "orders", ID: 0}: 0, {Topic: "orders", ID: math.MaxInt32}: math.MaxInt64}
-	cursor := formatCursor("orders", positions)
-	if got, err := parseCursor("orders", cursor); err != nil || !maps.Equal(got, positions) {
+	want := cursor{topic.ID{0: 1, 15: 0xff}, positions}
+	text := want.format("orders")
+	if got, err := parseCursor("orders", text); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := parseCursor("refunds", cursor); err == nil {
+	if _, err := parseCursor("refunds", text); err == nil {
 		t.Error("another topic took the cursor")
 	}
-	for length := range len(cursor) {
-		if _, err := parseCursor("orders", cursor[:length]); err == nil {
+	for length := range len(text) {
+		if _, err := parseCursor("orders", text[:length]); err == nil {
 			t.Errorf("the cursor was taken when cut to %d characters", length)
 		}
 	}
@@ -32,19 +33,19 @@ func FuzzCursor(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, pairs []byte) {
 		// A true checksum lets the input reach the varints.
-		packed := append([]byte{cursorVersion}, pairs...)
+		packed := append([]byte{cursorVersion, len(topic.ID{}): 1}, pairs...)
 		packed = binary.BigEndian.AppendUint32(packed, cursorChecksum("orders", packed))
-		positions, err := parseCursor("orders", base64.RawURLEncoding.EncodeToString(packed))
+		parsed, err := parseCursor("orders", base64.RawURLEncoding.EncodeToString(packed))
 		if err != nil {
 			return
 		}
-		for partition, offset := range positions {
+		for partition, offset := range parsed.positions {
 			if partition.ID < 0 || offset < 0 {
 				t.Errorf("%q gave %v at %d", pairs, partition, offset)
 			}
 		}
-		if again, err := parseCursor("orders", formatCursor("orders", positions)); err != nil || !maps.Equal(again, positions) {
-			t.Errorf("%v came back as %v, %v", positions, again, err)
+		if again, err := parseCursor("orders", parsed.format("orders")); err != nil || !reflect.DeepEqual(again, parsed) {
+			t.Errorf("%v came back as %v, %v", parsed, again, err)
 		}
 	})
 }

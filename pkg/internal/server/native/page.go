@@ -35,7 +35,7 @@ func (a adapter) page(w http.ResponseWriter, r *http.Request) error {
 	var answer recordPage
 	p := rest.ParametersOf(r)
 	chosen := a.readSelection(r, p, end, func(notice string) { answer.Notices = append(answer.Notices, notice) })
-	chosen.query.Before = readCursor(p, "before", chosen.topic)
+	chosen.before = readCursor(p, "before", chosen.topic)
 	limit := topic.Limit{Records: int(p.Integer("max", defaultPageRecords, 1, maxPageRecords)), Bytes: maxPageBytes, Time: pageScanTime}
 	if chosen.tail != noTail {
 		size := int(p.ParseInteger("tail", p.Text("tail"), 1, maxPageRecords))
@@ -53,17 +53,19 @@ func (a adapter) page(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a adapter) readPage(ctx context.Context, chosen selection, limit topic.Limit, answer *recordPage) error {
-	query := chosen.query
-	if query.Before != nil && query.After == nil {
+	if chosen.before.positions != nil && chosen.after.positions == nil {
 		// Where the first page began is no floor for the older ones.
-		query.From = topic.Bound{}
+		chosen.query.From = topic.Bound{}
 	}
-	reader, err := a.Client.Open(ctx, query)
+	reader, replaced, err := chosen.open(ctx, a.Client)
 	if err != nil {
 		return err
 	}
+	if replaced {
+		answer.Notices = append(answer.Notices, replacedNotice)
+	}
 	var page topic.Page
-	ends := reader.Ends()
+	query, ends, topicID := chosen.query, reader.Ends(), reader.TopicIDs()[chosen.topic]
 	if query.After != nil || !query.From.IsZero() && chosen.tail == noTail {
 		page, err = reader.Forward(ctx, limit)
 	} else {
@@ -77,8 +79,8 @@ func (a adapter) readPage(ctx context.Context, chosen selection, limit topic.Lim
 	}
 	a.CountDelivered(len(page.Records))
 	answer.Records, answer.Scanned = appendRecords(nil, page.Records), page.Scanned
-	answer.Before, answer.RemainingBefore = formatCursor(chosen.topic, page.Before), distance(reader.Starts(), page.Before)
-	answer.After, answer.RemainingAfter = formatCursor(chosen.topic, page.After), distance(page.After, ends)
+	answer.Before, answer.RemainingBefore = cursor{topicID, page.Before}.format(chosen.topic), distance(reader.Starts(), page.Before)
+	answer.After, answer.RemainingAfter = cursor{topicID, page.After}.format(chosen.topic), distance(page.After, ends)
 	return nil
 }
 

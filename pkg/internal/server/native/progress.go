@@ -14,12 +14,12 @@ func (st *recordStream) notice(ctx context.Context, message string) error {
 }
 
 func (st *recordStream) cursorFrame(kind string) socket.Frame {
-	return socket.Text(fmt.Appendf(nil, `{"type":%q,"cursor":%q}`, kind, formatCursor(st.topic, st.positions)))
+	return socket.Text(fmt.Appendf(nil, `{"type":%q,"cursor":%q}`, kind, st.at.format(st.topic)))
 }
 
 func (st *recordStream) progressFrame() socket.Frame {
 	return socket.Text(fmt.Appendf(nil, `{"type":"progress","scanned":%d,"remaining":%d,"cursor":%q}`,
-		st.scanned, st.remaining, formatCursor(st.topic, st.positions)))
+		st.scanned, st.remaining, st.at.format(st.topic)))
 }
 
 func (st *recordStream) markMoved() {

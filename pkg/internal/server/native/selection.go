@@ -17,7 +17,10 @@ import (
 	"kubectl-kafka/pkg/record"
 )
 
-const noTail = -1
+const (
+	noTail         = -1
+	replacedNotice = "The topic was deleted and created again after the cursor was given, so the cursor stands for the new topic's beginning."
+)
 
 // selection is what the parameters that pages and streams share ask for.
 type selection struct {
@@ -25,6 +28,23 @@ type selection struct {
 	query topic.Query
 	tail  int
 	view  *core.View
+	// after and before reach the query through open.
+	after, before cursor
+}
+
+// open resolves the query in the topic as it is now. replaced says that a cursor is of an earlier one.
+func (s *selection) open(ctx context.Context, client *topic.Client) (_ *topic.Reader, replaced bool, _ error) {
+	s.query.After, s.query.Before = s.after.positions, s.before.positions
+	reader, err := client.Open(ctx, s.query)
+	if err != nil {
+		return nil, false, err
+	}
+	current := reader.TopicIDs()[s.topic]
+	if replaced = s.after.topicID.Differs(current) || s.before.topicID.Differs(current); replaced {
+		s.query.After, s.query.Before = s.after.in(current), s.before.in(current)
+		reader, err = client.Open(ctx, s.query)
+	}
+	return reader, replaced, err
 }
 
 // readSelection leaves any fault in p. A transform's Close calls end.
@@ -42,12 +62,11 @@ func (a adapter) readSelection(r *http.Request, p *rest.Parameters, end context.
 		Partitions:  readPartitions(p),
 		From:        readBound(p, "from"),
 		Until:       readBound(p, "until"),
-		After:       readCursor(p, "after", name),
 		Uncommitted: readIsolation(p),
 		Select:      v.Apply,
 		Notice:      notice,
 	}}
-	if chosen.query.After != nil {
+	if chosen.after = readCursor(p, "after", name); chosen.after.positions != nil {
 		chosen.tail = noTail
 	}
 	return chosen
@@ -89,13 +108,13 @@ func readBound(p *rest.Parameters, name string) (bound topic.Bound) {
 	return bound
 }
 
-func readCursor(p *rest.Parameters, name, topicName string) (positions topic.Positions) {
+func readCursor(p *rest.Parameters, name, topicName string) (c cursor) {
 	if text := p.Text(name); text != "" {
 		var err error
-		positions, err = parseCursor(topicName, text)
+		c, err = parseCursor(topicName, text)
 		p.Fail(name, err)
 	}
-	return positions
+	return c
 }
 
 func readIsolation(p *rest.Parameters) (uncommitted bool) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,7 +37,7 @@ type recordStream struct {
 
 	// mu guards the fields below, and keeps each cursor in step with the frames before it.
 	mu        sync.Mutex
-	positions topic.Positions
+	at        cursor
 	wanted    int64
 	scanned   int64
 	remaining int64
@@ -66,7 +67,7 @@ func (a adapter) streamRecords(ctx context.Context, r *http.Request, client *soc
 	if err := p.StrictErr(); err != nil {
 		return err
 	}
-	if st.tail == noTail && st.query.From.IsZero() && st.query.After == nil {
+	if st.tail == noTail && st.query.From.IsZero() && st.after.positions == nil {
 		st.tail = defaultTail
 	}
 	if err := st.run(ctx, a.Client); err != nil && !errors.Is(err, errEnoughRecords) {
@@ -76,18 +77,24 @@ func (a adapter) streamRecords(ctx context.Context, r *http.Request, client *soc
 }
 
 func (st *recordStream) run(ctx context.Context, client *topic.Client) error {
-	reader, err := client.Open(ctx, st.query)
+	reader, replaced, err := st.open(ctx, client)
 	if err != nil {
 		return err
 	}
+	st.at.topicID = reader.TopicIDs()[st.topic]
 	start, backlog, err := st.findStart(ctx, reader)
 	if err != nil {
 		return err
 	}
 	ends := reader.Ends()
-	st.remaining = distance(st.positions, ends)
+	st.remaining = distance(st.at.positions, ends)
 	if err := st.socket.Write(ctx, st.cursorFrame("start")); err != nil {
 		return err
+	}
+	if replaced {
+		if err := st.notice(ctx, replacedNotice); err != nil {
+			return err
+		}
 	}
 	reporting, stopReporting := context.WithCancel(ctx)
 	var reporter sync.WaitGroup
@@ -105,7 +112,7 @@ func (st *recordStream) run(ctx context.Context, client *topic.Client) error {
 	case !st.follow:
 		query.Before = ends
 		return st.view.Read(ctx, query, start, send)
-	// A cursor beyond the end may be of a topic that was since recreated. Only a fetch from there can tell.
+	// A cursor beyond the end may be of a log that was since cut short. Only a fetch from there can tell.
 	case !query.Until.IsZero() || distance(ends, start) > 0:
 		query.Follow = true
 		return st.view.Read(ctx, query, start, send)
@@ -115,11 +122,11 @@ func (st *recordStream) run(ctx context.Context, client *topic.Client) error {
 
 // findStart sets the stream's first positions. It returns where reading begins, and the tail that lies between the two.
 func (st *recordStream) findStart(ctx context.Context, reader *topic.Reader) (_ topic.Positions, backlog []record.Record, err error) {
-	if st.positions = reader.Positions(); st.tail == noTail {
+	if st.at.positions = reader.Positions(); st.tail == noTail {
 		return reader.Positions(), nil, nil
 	}
 	size := 0
-	st.positions, err = reader.Tail(ctx, st.tail, 0, func(records []record.Record) error {
+	st.at.positions, err = reader.Tail(ctx, st.tail, 0, func(records []record.Record) error {
 		for i := range records {
 			if size += feed.Size(&records[i]); size <= maxPageBytes {
 				backlog = append(backlog, records[i].Clone())
@@ -129,7 +136,7 @@ func (st *recordStream) findStart(ctx context.Context, reader *topic.Reader) (_ 
 	})
 	if size > maxPageBytes {
 		// So long a tail is read again, at the client's pace.
-		return maps.Clone(st.positions), nil, err
+		return maps.Clone(st.at.positions), nil, err
 	}
 	return reader.Positions(), backlog, err
 }
@@ -142,7 +149,7 @@ func (st *recordStream) sendBacklog(ctx context.Context, backlog []record.Record
 	if err := st.sendRecords(ctx, backlog); err != nil {
 		return err
 	}
-	st.positions, st.remaining = maps.Clone(next), distance(next, ends)
+	st.at.positions, st.remaining = maps.Clone(next), distance(next, ends)
 	return nil
 }
 
@@ -150,6 +157,20 @@ func (st *recordStream) send(ctx context.Context, batches []feed.Batch) error {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	defer st.markMoved()
+	for {
+		// No frame mixes two topics of one name, because its cursor can be of only one.
+		next := slices.IndexFunc(batches, func(batch feed.Batch) bool { return batch.TopicID.Differs(st.at.topicID) })
+		if next < 0 {
+			return st.sendBatches(ctx, batches)
+		}
+		if err := st.sendBatches(ctx, batches[:next]); err != nil {
+			return err
+		}
+		st.at, batches = cursor{batches[next].TopicID, topic.Positions{}}, batches[next:]
+	}
+}
+
+func (st *recordStream) sendBatches(ctx context.Context, batches []feed.Batch) error {
 	for _, batch := range batches {
 		if batch.Notice != "" {
 			if err := st.notice(ctx, batch.Notice); err != nil {
@@ -164,7 +185,7 @@ func (st *recordStream) send(ctx context.Context, batches []feed.Batch) error {
 	}
 	for _, batch := range batches {
 		if batch.Notice == "" {
-			st.positions[batch.Partition] = batch.Next
+			st.at.positions[batch.Partition] = batch.Next
 		}
 	}
 	return nil
@@ -175,12 +196,12 @@ func (st *recordStream) sendRecords(ctx context.Context, records []record.Record
 		count := 0
 		for size := 0; count < len(records) && size < frameBytes && st.wanted > 0; count++ {
 			r := &records[count]
-			st.positions[topic.Partition{Topic: st.topic, ID: r.Partition}] = r.Offset + 1
+			st.at.positions[topic.Partition{Topic: st.topic, ID: r.Partition}] = r.Offset + 1
 			size += feed.Size(r)
 			st.wanted--
 		}
 		st.buffer = appendRecords(append(st.buffer[:0], `{"type":"records","records":`...), records[:count])
-		st.buffer = fmt.Appendf(st.buffer, `,"cursor":%q}`, formatCursor(st.topic, st.positions))
+		st.buffer = fmt.Appendf(st.buffer, `,"cursor":%q}`, st.at.format(st.topic))
 		if err := st.socket.Write(ctx, socket.Text(st.buffer)); err != nil {
 			return err
 		}
