@@ -36,7 +36,7 @@ func (f *snoopFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.from, "from", "", "Start at this `POSITION`: beginning, end, an offset, an RFC 3339 time, a date, or a duration ago such as 15m")
 	flags.StringVar(&f.until, "until", "", "Stop before this `POSITION`, in the forms of --from")
 	flags.IntVar(&f.tail, "tail", 0, "Start with the last `N` matching records, over all partitions; 10 unless --from is given")
-	flags.Int64Var(&f.max, "max", 0, "Stop after `N` records")
+	flags.Int64Var(&f.max, "max", 0, "Stop after `N` records; without --from or --tail, show the last N and end")
 	flags.BoolVar(&f.noFollow, "no-follow", false, "Stop at the end as it was at the start")
 	flags.Int32SliceVarP(&f.partitions, "partition", "p", nil, "Read only these `PARTITIONS`, separated by commas")
 	flags.StringVar(&f.key, "key", "", "Show only records with this `KEY`")
@@ -132,7 +132,8 @@ func (f *snoopFlags) parseCounts(flags *pflag.FlagSet, s *snoop) error {
 		s.tail = f.tail
 	case !s.query.From.IsZero():
 	case f.max > 0:
-		s.tail = int(min(f.max, math.MaxInt))
+		// The last N records are a bounded read, also when there are fewer.
+		s.tail, s.query.Follow = int(min(f.max, math.MaxInt)), false
 	default:
 		s.tail = defaultTail
 		if s.query.Follow && s.query.Until.IsZero() && (f.filter != "" || s.query.Key != nil) {

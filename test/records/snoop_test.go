@@ -49,7 +49,9 @@ func TestRanges(t *testing.T) {
 	} {
 		Equal(t, args, k.Values(t, strings.Fields(args)...), want)
 	}
-	Equal(t, "--max alone ends by itself", k.Output(t, "", "snoop", "orders", "--max", "2", "-o", "value"), "28\n29\n")
+	for args, want := range map[string]string{"orders --max 2": "28\n29\n", "orders --key k1 --max 99": "1\n8\n15\n22\n29\n", "empty --max 1": ""} {
+		Equal(t, args+" ends by itself", k.Output(t, "", strings.Fields("snoop -o value "+args)...), want)
+	}
 	groups, err := kadm.NewClient(c.Client(t)).ListGroups(t.Context())
 	must(t, err)
 	Equal(t, "groups left behind", len(groups), 0)
