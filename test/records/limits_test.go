@@ -76,6 +76,7 @@ func TestCommandsRefuseWhatIsPastALimitUnderACap(t *testing.T) {
 		{"snoop --no-follow " + topic(kgo.ZstdCompression(), inflated), nil, "64 MiB"},
 		{"snoop --no-follow -o json " + topic(plain, nested("[", "]")), nil, `"valueFormat":"text"`},
 		{"snoop --no-follow --filter repeat(false) " + one, nil, "more than 5s"},
+		{`snoop --no-follow --filter [range(1e9)|"x"*1000] ` + one, nil, "the filter was stopped"},
 		{"snoop --no-follow --filter " + strings.Repeat("(", 20_000) + " " + one, nil, "16 KiB"},
 		{"snoop --no-follow -o json --schema Tree --schema-dir " + tree + " " + topic(plain, strings.Repeat("\x02", 500_000)), nil, "500 levels"},
 		{"snoop --no-follow -o json --schema nulls --schema-dir " + nulls + " " + topic(plain, "\xfe\xff\xff\xff\xff\xff\xff\xff\x7f\x00"), nil, "valueError"},

@@ -12,16 +12,6 @@ import (
 	"kubectl-kafka/pkg/record"
 )
 
-const (
-	// TimeLimit bounds one call of Keep.
-	TimeLimit = 5 * time.Second
-	// MaxLength bounds an expression.
-	MaxLength = 16 << 10
-)
-
-// ErrTooSlow ends a filter that passed TimeLimit.
-var ErrTooSlow = fmt.Errorf("the filter ran for more than %v on one batch of records", TimeLimit)
-
 // Filter is a compiled expression. Keep may be called concurrently.
 type Filter struct {
 	// OnError, unless nil, hears of each record on which the expression failed. Such a record does not match.
@@ -55,8 +45,8 @@ func Compile(expression string) (*Filter, error) {
 
 // Keep moves the matching records to the front, and returns them.
 func (f *Filter) Keep(ctx context.Context, records []record.Record) ([]record.Record, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, f.limit, ErrTooSlow)
-	defer cancel()
+	ctx, release := withLimits(ctx, f.limit)
+	defer release()
 	kept := records[:0]
 	var input projection
 	for i := range records {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -89,10 +90,27 @@ func TestEndlessFilterIsStopped(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.limit = time.Millisecond
-	if _, err := f.Keep(t.Context(), samples()); !errors.Is(err, ErrTooSlow) {
+	if _, err := f.Keep(t.Context(), samples()); !errors.Is(err, errTooSlow) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := Compile(strings.Repeat("(", MaxLength+1)); !strings.Contains(fmt.Sprint(err), "16 KiB") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFilterIsStoppedForMemoryThatItKeepsButNotForGarbage(t *testing.T) {
+	for expression, want := range map[string]error{
+		`[range(1e6) | "x" * 1000] | length`:          errTooGreedy,
+		`[range(5e4) | "x" * 10000 | empty] | length`: nil,
+	} {
+		f, err := Compile(expression)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.limit = time.Hour
+		runtime.GC()
+		if _, err := f.Keep(t.Context(), samples()[:1]); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", expression, err, want)
+		}
 	}
 }

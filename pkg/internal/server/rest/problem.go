@@ -44,7 +44,7 @@ func AsProblem(err error) *Problem {
 		return known
 	case errors.As(err, &tooLarge):
 		return Problemf(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", tooLarge.Limit>>20)
-	case errors.Is(err, filter.ErrTooSlow):
+	case errors.Is(err, filter.ErrStopped):
 		return BadParameter("filter", err)
 	case errors.Is(err, topic.ErrNotFound):
 		status = http.StatusNotFound
