@@ -1,8 +1,9 @@
 # An index of tasks. Each area's targets are in hack/make/, and their logic in hack/.
 
 # One set of build settings for every task: the binary is static, and all tasks share one build cache.
+# go test would vet every dependency, and `make vet` cannot reuse that work.
 export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -buildvcs=false
+export GOFLAGS := -trimpath -buildvcs=false -vet=off
 
 VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-dev)
 LDFLAGS := -s -w -X kubectl-kafka/pkg/cli.version=$(VERSION)

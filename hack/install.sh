@@ -125,9 +125,10 @@ install_serialisers() {
 	link "$folder" "$tools/serialisers"
 }
 
+# With the Makefile's build settings, the standard library is compiled once for Krew and the plugin.
 install_krew() {
 	local folder=$tools/krew-$krew_version
-	once "$folder" env GOBIN="$folder" go install sigs.k8s.io/krew/cmd/{krew,validate-krew-manifest}"@v$krew_version"
+	once "$folder" env GOBIN="$folder" CGO_ENABLED=0 go install -trimpath sigs.k8s.io/krew/cmd/{krew,validate-krew-manifest}"@v$krew_version"
 	link "$folder/krew" "$tools/bin/kubectl-krew"
 	link "$folder/validate-krew-manifest" "$tools/bin/validate-krew-manifest"
 }
