@@ -17,6 +17,7 @@ e2e: tools ## Test against a real API server and Apache Kafka (needs STRIMZI_CRD
 bench: tools ## Compare speed with peers on the same servers (needs STRIMZI_CRDS; RUN=pattern narrows)
 	go test -tags bench -count=1 -timeout 30m -v -run '$(value RUN)' ./test/bench
 
+# A first run analyses every dependency. Collecting garbage less often saves a fifth of its time.
 lint: ## Run golangci-lint
 	hack/install.sh lint
-	'$(TOOLS)/bin/golangci-lint' run ./...
+	GOGC=400 GOMEMLIMIT=4GiB '$(TOOLS)/bin/golangci-lint' run ./...
