@@ -18,6 +18,7 @@ bench: tools ## Compare speed with peers on the same servers (needs STRIMZI_CRDS
 	go test -tags bench -count=1 -timeout 30m -v -run '$(value RUN)' ./test/bench
 
 # A first run analyses every dependency. Collecting garbage less often saves a fifth of its time.
+# Cached findings hold absolute paths, so checkouts cannot share them.
 lint: ## Run golangci-lint
 	hack/install.sh lint
-	GOGC=400 GOMEMLIMIT=4GiB '$(TOOLS)/bin/golangci-lint' run ./...
+	GOGC=400 GOMEMLIMIT=4GiB GOLANGCI_LINT_CACHE='$(CURDIR)/bin/lint-cache' '$(TOOLS)/bin/golangci-lint' run ./...
