@@ -9,7 +9,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
@@ -22,7 +21,7 @@ import (
 var pemBlock = regexp.MustCompile(`(?s)-----BEGIN ([A-Z0-9 ]+)-----(?:\s*Proc-Type:\s*\S+\s+DEK-Info:\s*(\S+))?(.*?)-----END [A-Z0-9 ]+-----`)
 
 func (s Source) parsePEM(data []byte, withKeys bool) (found contents, err error) {
-	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return contents{}, err
 	}

@@ -1,9 +1,7 @@
 package keystore
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"slices"
@@ -21,7 +19,7 @@ func RenewingSecret(path string) (func() string, error) {
 		if err != nil {
 			return "", err
 		}
-		text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
+		text, err := textfile.Decode(data)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", path, err)
 		}

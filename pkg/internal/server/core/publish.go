@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 
 	"kubectl-kafka/pkg/internal/decode"
@@ -133,7 +132,7 @@ func (c *Core) readRecords(w http.ResponseWriter, r *http.Request) ([]record.Rec
 
 // parseRecords reads one record, an array of them, or one after another.
 func parseRecords(body []byte) ([]record.Record, error) {
-	body, _ = io.ReadAll(textfile.NewReader(bytes.NewReader(body)))
+	body, _ = textfile.Decode(body)
 	if body = bytes.TrimSpace(body); len(body) == 0 {
 		return nil, rest.Problemf(http.StatusBadRequest, `the body is empty; send a record such as {"key":"k1","value":"hello"}`)
 	}
