@@ -31,7 +31,7 @@ func TestKcatThroughExpose(t *testing.T) {
 
 	listing := cluster.Output(t, kcat("-L", "-t", topic))
 	for _, broker := range exposed.Brokers {
-		mustMention(t, listing, fmt.Sprintf("broker %d at %s", broker.ID, broker.Address))
+		harness.WantText(t, listing, fmt.Sprintf("broker %d at %s", broker.ID, broker.Address))
 	}
 
 	var keyed []string
@@ -78,9 +78,9 @@ func TestFranzGoThroughExpose(t *testing.T) {
 	producer := cluster.Client(t, seed, kgo.TransactionalID(rig.Name(t)), kgo.DefaultProduceTopic(topic),
 		kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	transact := func(values []string, outcome kgo.TransactionEndTry) {
-		noError(t, producer.BeginTransaction())
-		noError(t, producer.ProduceSync(ctx, spreadRecords(values)...).FirstErr())
-		noError(t, producer.EndTransaction(ctx, outcome))
+		harness.NoError(t, producer.BeginTransaction())
+		harness.NoError(t, producer.ProduceSync(ctx, spreadRecords(values)...).FirstErr())
+		harness.NoError(t, producer.EndTransaction(ctx, outcome))
 	}
 	transact(abortedValues, kgo.TryAbort)
 	transact(values, kgo.TryCommit)
@@ -92,7 +92,7 @@ func TestFranzGoThroughExpose(t *testing.T) {
 				kgo.FetchIsolationLevel(kgo.ReadCommitted()))...)
 
 			sameValues(t, pollValues(t, consumer, len(values)), values)
-			noError(t, consumer.CommitUncommittedOffsets(ctx))
+			harness.NoError(t, consumer.CommitUncommittedOffsets(ctx))
 
 			mustHaveCommitted(t, group, topic)
 			if got := groupProtocol(t, group); got != protocol {
@@ -116,26 +116,26 @@ func TestSaramaThroughExpose(t *testing.T) {
 	config.Consumer.IsolationLevel, config.Consumer.Offsets.Initial = sarama.ReadCommitted, sarama.OffsetOldest
 
 	producer, err := sarama.NewSyncProducer(seeds, config)
-	noError(t, err)
+	harness.NoError(t, err)
 	defer producer.Close()
 	transact := func(values []string, end func() error) {
-		noError(t, producer.BeginTxn())
+		harness.NoError(t, producer.BeginTxn())
 		for _, value := range values {
 			_, _, err := producer.SendMessage(&sarama.ProducerMessage{Topic: topic, Value: sarama.StringEncoder(value)})
-			noError(t, err)
+			harness.NoError(t, err)
 		}
-		noError(t, end())
+		harness.NoError(t, end())
 	}
 	transact(abortedValues, producer.AbortTxn)
 	transact(values, producer.CommitTxn)
 
 	consumer, err := sarama.NewConsumerGroup(seeds, group, config)
-	noError(t, err)
+	harness.NoError(t, err)
 	defer consumer.Close()
 	ctx, enough := context.WithCancel(harness.Context(t))
 	defer enough()
 	collector := &saramaCollector{wanted: len(values), enough: enough}
-	noError(t, consumer.Consume(ctx, []string{topic}, collector))
+	harness.NoError(t, consumer.Consume(ctx, []string{topic}, collector))
 
 	sameValues(t, collector.values, values)
 	mustHaveCommitted(t, group, topic)

@@ -73,7 +73,7 @@ func awaitReadyBrokers(t *testing.T, exposed *harness.Exposed, count int) (broke
 func electPreferredLeaders(t *testing.T) {
 	t.Helper()
 	_, err := cluster.Admin(t).ElectLeaders(harness.Context(t), kadm.ElectPreferredReplica, nil)
-	noError(t, err)
+	harness.NoError(t, err)
 }
 
 // reassign moves partition 0 to the given replicas, and waits until the first of them leads it.
@@ -82,8 +82,8 @@ func reassign(t *testing.T, topic string, replicas ...int32) {
 	client, ctx := cluster.Client(t), harness.Context(t)
 	admin := kadm.NewClient(client)
 	results, err := admin.AlterPartitionAssignments(ctx, kadm.AlterPartitionAssignmentsReq{topic: {0: replicas}})
-	noError(t, err)
-	noError(t, results.Error())
+	harness.NoError(t, err)
+	harness.NoError(t, results.Error())
 	harness.Eventually(t, func() error {
 		if _, err := admin.ElectLeaders(ctx, kadm.ElectPreferredReplica, kadm.TopicsSet{topic: {0: {}}}); err != nil {
 			return err

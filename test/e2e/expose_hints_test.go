@@ -24,7 +24,7 @@ func TestLeaderHintsArriveRewritten(t *testing.T) {
 	cluster.CreateTopic(t, name, 3, 1, nil) // one replica, as a follower would serve a Fetch
 	cluster.Seed(t, name, spreadRecords(numberedValues("seeded", 3))...)
 	topics, err := cluster.Admin(t).ListTopics(harness.Context(t), name)
-	noError(t, err)
+	harness.NoError(t, err)
 	topic := topics[name]
 	asked, leader := exposed.Brokers[topic.Partitions[0].Leader], exposed.Brokers[topic.Partitions[1].Leader]
 

@@ -49,7 +49,7 @@ func TestJavaToolsCreateProduceAndConsume(t *testing.T) {
 func groupProtocol(t *testing.T, group string) string {
 	t.Helper()
 	listing, err := kmsg.NewPtrListGroupsRequest().RequestWith(harness.Context(t), cluster.Client(t))
-	noError(t, err)
+	harness.NoError(t, err)
 	for _, listed := range listing.Groups {
 		if listed.Group == group {
 			return strings.ToLower(listed.GroupType)
@@ -88,8 +88,8 @@ func shareFromEarliest(t *testing.T, group string) {
 		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: "share.auto.offset.reset", Value: new("earliest")}},
 	}}}
 	response, err := request.RequestWith(harness.Context(t), cluster.Client(t))
-	noError(t, err)
-	noError(t, kerr.ErrorForCode(response.Resources[0].ErrorCode))
+	harness.NoError(t, err)
+	harness.NoError(t, kerr.ErrorForCode(response.Resources[0].ErrorCode))
 }
 
 func TestJavaTransactions(t *testing.T) {
@@ -115,6 +115,6 @@ func TestJavaAdminToolSeesLocalAddresses(t *testing.T) {
 
 	rows := strings.Join(strings.Fields(listing), " ")
 	for _, broker := range exposed.Brokers {
-		mustMention(t, rows, fmt.Sprint(broker.ID, " ", strings.Replace(broker.Address, ":", " ", 1)))
+		harness.WantText(t, rows, fmt.Sprint(broker.ID, " ", strings.Replace(broker.Address, ":", " ", 1)))
 	}
 }

@@ -56,7 +56,7 @@ func TestEachUpgradeProtocolCarriesLargeRecords(t *testing.T) {
 			client := cluster.Client(t, kgo.SeedBrokers(exposed.BootstrapServers), kgo.ProducerBatchCompression(kgo.NoCompression()))
 			topic, value := cluster.Topic(t, 1), strings.Repeat(rand.Text(), 30_000)
 
-			noError(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: topic, Value: []byte(value)}).FirstErr())
+			harness.NoError(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: topic, Value: []byte(value)}).FirstErr())
 			client.AddConsumeTopics(topic)
 
 			if got := pollValues(t, client, 1)[0]; got != value {
@@ -74,13 +74,13 @@ func TestExposeNamesTheClustersThatExist(t *testing.T) {
 func TestClustersListsReadinessAndListeners(t *testing.T) {
 	t.Parallel()
 	listing := cluster.Output(t, cluster.Plugin(t, "clusters", "-A"))
-	mustMention(t, listing, rig.Namespace, rig.ClusterName, "plain", "mtls", "scram-sha-512")
+	harness.WantText(t, listing, rig.Namespace, rig.ClusterName, "plain", "mtls", "scram-sha-512")
 }
 
 func TestDoctorWalksThePathOfALogin(t *testing.T) {
 	t.Parallel()
 	report := cluster.Output(t, cluster.Plugin(t, "doctor", "--kafka-user", rig.ScramUser))
-	mustMention(t, strings.ToLower(report), "rights", "resource", "listener", "tunnel", "tls", "login", "metadata")
+	harness.WantText(t, strings.ToLower(report), "rights", "resource", "listener", "tunnel", "tls", "login", "metadata")
 }
 
 func TestExposeRunsACommandAndReturnsItsStatus(t *testing.T) {
@@ -105,12 +105,12 @@ func TestPrintedConfigurationsWorkInTheirClients(t *testing.T) {
 	}
 
 	t.Run("kcat", func(t *testing.T) {
-		mustMention(t, cluster.Output(t, cluster.Command("kcat", "-F", printed(t, "kcat"), "-m", "30", "-L")), "3 brokers")
+		harness.WantText(t, cluster.Output(t, cluster.Command("kcat", "-F", printed(t, "kcat"), "-m", "30", "-L")), "3 brokers")
 	})
 	t.Run("properties", func(t *testing.T) {
 		report := cluster.Output(t, cluster.Command("kafka-producer-perf-test", "--command-config", printed(t, "properties"),
 			"--topic", cluster.Topic(t, 1), "--num-records", "5", "--record-size", "10", "--throughput", "-1"))
-		mustMention(t, report, "5 records sent")
+		harness.WantText(t, report, "5 records sent")
 	})
 }
 
@@ -129,11 +129,11 @@ func mustReachGreeting(t *testing.T, exposed *harness.Exposed, name string) {
 	t.Helper()
 	address := exposed.Stderr.WaitMatch(name + `.*(127\.0\.0\.1:\d+)`)[1]
 	response, err := (&http.Client{Timeout: harness.Patience}).Get("http://" + address)
-	noError(t, err)
+	harness.NoError(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	noError(t, err)
-	mustMention(t, string(body), "hello")
+	harness.NoError(t, err)
+	harness.WantText(t, string(body), "hello")
 }
 
 func TestExposeForwardsAService(t *testing.T) {

@@ -15,23 +15,6 @@ import (
 	"kubectl-kafka/test/harness"
 )
 
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// mustMention fails the test for each part that text lacks.
-func mustMention(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 // mustRefuse runs a command of the plugin that must exit with 1 and a message that holds every part.
 func mustRefuse(t *testing.T, command harness.Command, parts ...string) harness.Result {
 	t.Helper()
@@ -39,7 +22,7 @@ func mustRefuse(t *testing.T, command harness.Command, parts ...string) harness.
 	if result.ExitCode != 1 {
 		t.Errorf("exit status %d, want 1", result.ExitCode)
 	}
-	mustMention(t, result.Stderr, parts...)
+	harness.WantText(t, result.Stderr, parts...)
 	return result
 }
 
@@ -94,7 +77,7 @@ func pollValues(t *testing.T, client *kgo.Client, count int) (values []string) {
 func mustHaveCommitted(t *testing.T, group, topic string) {
 	t.Helper()
 	offsets, err := cluster.Admin(t).FetchOffsets(harness.Context(t), group)
-	noError(t, err)
+	harness.NoError(t, err)
 	for partition := range int32(3) {
 		if committed, ok := offsets.Lookup(topic, partition); !ok || committed.At < 1 {
 			t.Errorf("group %s has committed nothing for partition %d", group, partition)
@@ -110,6 +93,6 @@ func withInput(command harness.Command, lines []string) harness.Command {
 func savedFile(t *testing.T, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	noError(t, os.WriteFile(path, []byte(content), 0o600))
+	harness.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }

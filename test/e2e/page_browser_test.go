@@ -41,7 +41,7 @@ func startChromium(t *testing.T) context.Context {
 	t.Cleanup(stopAllocator)
 	browser, stopBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(stopBrowser)
-	noError(t, chromedp.Do(browser))
+	harness.NoError(t, chromedp.Do(browser))
 	return browser
 }
 
@@ -74,18 +74,18 @@ func (p *pageTab) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, harness.Patience)
 	defer cancel()
-	noError(p.t, chromedp.Do(ctx, steps...))
+	harness.NoError(p.t, chromedp.Do(ctx, steps...))
 }
 
 // pageCall calls a JavaScript function in the tab and returns its result.
 func pageCall[Result any](p *pageTab, function string, arguments ...any) Result {
 	p.t.Helper()
 	list, err := json.Marshal(append([]any{}, arguments...))
-	noError(p.t, err)
+	harness.NoError(p.t, err)
 	ctx, cancel := context.WithTimeout(p.ctx, harness.Patience)
 	defer cancel()
 	result, err := chromedp.Run(ctx, chromedp.Evaluate[Result](fmt.Sprintf("(%s)(...%s)", function, list), chromedp.EvalAwaitPromise))
-	noError(p.t, err)
+	harness.NoError(p.t, err)
 	return result
 }
 
@@ -180,7 +180,7 @@ func startWithWeb(t *testing.T, command harness.Command) (*harness.Process, stri
 	folder := t.TempDir()
 	opened := filepath.Join(folder, "opened")
 	script := fmt.Sprintf("#!/bin/sh\nprintf %%s \"$1\" >'%[1]s.new' && mv '%[1]s.new' '%[1]s'\n", opened)
-	noError(t, os.WriteFile(filepath.Join(folder, "xdg-open"), []byte(script), 0o700))
+	harness.NoError(t, os.WriteFile(filepath.Join(folder, "xdg-open"), []byte(script), 0o700))
 	command.Env = append(command.Env, "PATH="+folder+":"+os.Getenv("PATH"))
 	process := cluster.Start(t, command)
 	process.Stderr.WaitFor("The page is at")

@@ -119,7 +119,7 @@ func (s pageSite) testPublish(t *testing.T) {
 	var got []string
 	for consumer := cluster.Client(t, kgo.ConsumeTopics(topic)); len(got) < 5; {
 		fetches := consumer.PollFetches(harness.Context(t))
-		noError(t, fetches.Err())
+		harness.NoError(t, fetches.Err())
 		fetches.EachRecord(func(r *kgo.Record) { got = append(got, describe(r.Key, r.Value, r.Headers)) })
 	}
 	want := []string{
@@ -174,7 +174,7 @@ func (s pageSite) testLargeInteger(t *testing.T) {
 	if copied := tab.copied("Copy the value"); copied != odd {
 		t.Errorf("copied %s, want %s", copied, odd)
 	}
-	mustMention(t, tab.copied("Copy the record"), odd)
+	harness.WantText(t, tab.copied("Copy the record"), odd)
 	lines := strings.Split(tab.downloaded(), "\n")
 	if len(lines) != 3 || !strings.Contains(lines[0], odd) || !strings.Contains(lines[1], even) {
 		t.Errorf("downloaded %q, want a line for each record", lines)

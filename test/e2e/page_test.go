@@ -74,7 +74,7 @@ func (s pageSite) testGroups(t *testing.T) {
 	cluster.Seed(t, topic, pageRecords("read", "unread-1", "unread-2")...)
 	var offsets kadm.Offsets
 	offsets.AddOffset(topic, 0, 1, -1)
-	noError(t, cluster.Admin(t).CommitAllOffsets(harness.Context(t), group, offsets))
+	harness.NoError(t, cluster.Admin(t).CommitAllOffsets(harness.Context(t), group, offsets))
 
 	tab := s.open(t, "#/topics/"+topic+"?tab=groups")
 	tab.click(pageRows, group)

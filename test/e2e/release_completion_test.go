@@ -18,12 +18,12 @@ import (
 
 // mustCompleteInEveryShell completes a cluster's name, which only the API server knows, through kubectl and without it.
 func (n newcomer) mustCompleteInEveryShell(t *testing.T) {
-	mustMention(t, n.run(t, `kubectl __complete kafka topics -n kube-s`), "kube-system\n:4")
+	harness.WantText(t, n.run(t, `kubectl __complete kafka topics -n kube-s`), "kube-system\n:4")
 
 	zsh, err := exec.LookPath("zsh")
-	noError(t, err)
+	harness.NoError(t, err)
 	zsh, err = filepath.EvalSymlinks(zsh)
-	noError(t, err)
+	harness.NoError(t, err)
 	// hack/install.sh puts all of these in one folder. PowerShell's launcher does not run through a link.
 	bashCompletion := filepath.Join(zsh, "../../share/bash-completion/bash_completion")
 	pwsh := filepath.Join(zsh, "../pwsh")
@@ -45,7 +45,7 @@ func (n newcomer) mustCompleteInEveryShell(t *testing.T) {
 					"%spowershell | Out-String | Invoke-Expression; (TabExpansion2 '%s' %d).CompletionMatches.CompletionText", script, line, len(line)))
 			},
 		} {
-			t.Run(shell+" "+program, func(t *testing.T) { mustMention(t, complete(t), "my-cluster") })
+			t.Run(shell+" "+program, func(t *testing.T) { harness.WantText(t, complete(t), "my-cluster") })
 		}
 	}
 }
@@ -55,7 +55,7 @@ func (n newcomer) pressTab(t *testing.T, setup, line string, shell ...string) st
 	command := exec.CommandContext(t.Context(), shell[0], shell[1:]...)
 	command.Dir, command.Env = n.home, append([]string{"TERM=xterm"}, n.env...)
 	terminal, err := pty.Start(command)
-	noError(t, err)
+	harness.NoError(t, err)
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -71,7 +71,7 @@ func (n newcomer) pressTab(t *testing.T, setup, line string, shell ...string) st
 	// Ctrl+A goes to the start of the line, where echo turns the command into text.
 	result := filepath.Join(t.TempDir(), "line")
 	_, err = fmt.Fprintf(terminal, "%s\n%s\t\x01echo >%s \n", setup, line, result)
-	noError(t, err)
+	harness.NoError(t, err)
 	var completed []byte
 	harness.Eventually(t, func() error {
 		if completed, err = os.ReadFile(result); err == nil && len(completed) == 0 {

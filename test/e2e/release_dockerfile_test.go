@@ -30,9 +30,9 @@ func (i *image) path(name string) string {
 
 func buildImage(t *testing.T, arguments ...string) *image {
 	context, err := filepath.Abs("../..")
-	noError(t, err)
+	harness.NoError(t, err)
 	dockerfile, err := os.ReadFile(filepath.Join(context, "Dockerfile"))
-	noError(t, err)
+	harness.NoError(t, err)
 	builder := newNewcomer(t, append(arguments, "TARGETOS="+runtime.GOOS, "TARGETARCH="+runtime.GOARCH)...)
 	var current *image
 	stages := map[string]*image{}
@@ -46,19 +46,19 @@ func buildImage(t *testing.T, arguments ...string) *image {
 			stages[words[len(words)-1]] = current
 			if words[0] != "scratch" {
 				goVersion := builder.run(t, `sed -n 's/^go //p' "$1/go.mod"`, context)
-				mustMention(t, rest, "golang:"+strings.TrimSpace(goVersion)+" ")
+				harness.WantText(t, rest, "golang:"+strings.TrimSpace(goVersion)+" ")
 				builder.run(t, `mkdir -p "$1/etc/ssl/certs"; cp /etc/ssl/certs/ca-certificates.crt "$1/etc/ssl/certs"`, current.root)
 			}
 		case "WORKDIR":
 			current.workdir = rest
-			noError(t, os.MkdirAll(current.path("."), 0o755))
+			harness.NoError(t, os.MkdirAll(current.path("."), 0o755))
 		case "COPY":
 			from, target := context, words[len(words)-1]
 			if stage, ok := strings.CutPrefix(words[0], "--from="); ok {
 				from, words = stages[stage].root, words[1:]
 			}
 			if strings.HasSuffix(target, "/") {
-				noError(t, os.MkdirAll(current.path(target), 0o755))
+				harness.NoError(t, os.MkdirAll(current.path(target), 0o755))
 			}
 			for _, source := range words[:len(words)-1] {
 				builder.run(t, `cp -R "$1" "$2"`, filepath.Join(from, source), current.path(target))
@@ -75,9 +75,9 @@ func buildImage(t *testing.T, arguments ...string) *image {
 		case "EXPOSE":
 			current.port = rest
 		case "ENTRYPOINT":
-			noError(t, json.Unmarshal([]byte(rest), &current.entrypoint))
+			harness.NoError(t, json.Unmarshal([]byte(rest), &current.entrypoint))
 		case "CMD":
-			noError(t, json.Unmarshal([]byte(rest), &current.command))
+			harness.NoError(t, json.Unmarshal([]byte(rest), &current.command))
 		default:
 			t.Fatalf("this test cannot follow %q", line)
 		}
@@ -99,8 +99,8 @@ func (i *image) container(env ...string) harness.Command {
 
 // mount puts a file into the image, and returns the path by which a container finds it.
 func (i *image) mount(t *testing.T, path, content string) string {
-	noError(t, os.MkdirAll(filepath.Dir(i.path(path)), 0o755))
-	noError(t, os.WriteFile(i.path(path), []byte(content), 0o644))
+	harness.NoError(t, os.MkdirAll(filepath.Dir(i.path(path)), 0o755))
+	harness.NoError(t, os.WriteFile(i.path(path), []byte(content), 0o644))
 	if os.Geteuid() == 0 {
 		return path
 	}

@@ -45,13 +45,13 @@ func TestImage(t *testing.T) {
 		kubectl := func(args ...string) string {
 			return cluster.Output(t, cluster.Command("kubectl", append(args, "-f", "../../docs/examples/kubernetes.yaml")...))
 		}
-		mustMention(t, kubectl("apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors"), "secret/", "deployment.apps/", "service/")
+		harness.WantText(t, kubectl("apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors"), "secret/", "deployment.apps/", "service/")
 		field := func(path string) string {
 			return kubectl("create", "--dry-run=client", "-o", "jsonpath={.spec.template.spec.containers[0]"+path+"}")
 		}
 		tokenFile := field(`.env[?(@.name=="KUBECTL_KAFKA_SERVE_TOKEN_FILE")].value`)
-		mustMention(t, tokenFile, field(".volumeMounts[0].mountPath")+"/token")
-		mustMention(t, field(".ports[0].containerPort"), built.port)
+		harness.WantText(t, tokenFile, field(".volumeMounts[0].mountPath")+"/token")
+		harness.WantText(t, field(".ports[0].containerPort"), built.port)
 
 		mustRefuse(t, built.container(broker, "KUBECTL_KAFKA_SERVE_TOKEN_FILE="+built.mount(t, tokenFile, "")), "is empty")
 		start(t, broker, "KUBECTL_KAFKA_SERVE_TOKEN_FILE="+built.mount(t, tokenFile, "sesame"))
@@ -86,12 +86,12 @@ func imageMustEcho(t *testing.T, query string) {
 	t.Helper()
 	ctx, topic := harness.Context(t), cluster.Topic(t, 1)
 	socket, _, err := websocket.Dial(ctx, "ws://"+imageHost+"/v2/broker/?topics="+topic+query, nil) //nolint:bodyclose // Dial closes it
-	noError(t, err)
+	harness.NoError(t, err)
 	defer socket.CloseNow()
 	frame := fmt.Sprintf(`{"topic":%q,"message":"hello"}`, topic)
-	noError(t, socket.Write(ctx, websocket.MessageText, []byte(frame)))
+	harness.NoError(t, socket.Write(ctx, websocket.MessageText, []byte(frame)))
 	_, echoed, err := socket.Read(ctx)
-	noError(t, err)
+	harness.NoError(t, err)
 	if string(echoed) != frame {
 		t.Errorf("got %s, want %s", echoed, frame)
 	}

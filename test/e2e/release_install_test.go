@@ -35,7 +35,7 @@ func newNewcomer(t *testing.T, env ...string) newcomer {
 	// Go keeps its caches, so that a build only links.
 	goSettings := []string{"GOCACHE", "GOMODCACHE", "GOENV", "GOPROXY"}
 	values, err := exec.Command("go", append([]string{"env"}, goSettings...)...).Output()
-	noError(t, err)
+	harness.NoError(t, err)
 	for i, value := range strings.Split(strings.TrimSpace(string(values)), "\n") {
 		env = append(env, goSettings[i]+"="+value)
 	}
@@ -60,7 +60,7 @@ func (n newcomer) run(t *testing.T, script string, args ...string) string {
 // publishCheckout commits the working tree to a new repository without tags, and returns its URL.
 func publishCheckout(t *testing.T) string {
 	root, err := filepath.Abs("../..")
-	noError(t, err)
+	harness.NoError(t, err)
 	owner := newNewcomer(t)
 	owner.run(t, `git init -q --bare repository; export GIT_DIR=$PWD/repository GIT_WORK_TREE=$1; cd "$1"; git add -A; git commit -qm Source`, root)
 	return "file://" + filepath.Join(owner.home, "repository")
@@ -68,7 +68,7 @@ func publishCheckout(t *testing.T) string {
 
 func (n newcomer) mustExposeAndSnoop(t *testing.T, version string) {
 	t.Helper()
-	mustMention(t, n.run(t, "kubectl kafka version"), "version: "+version+"\n")
+	harness.WantText(t, n.run(t, "kubectl kafka version"), "version: "+version+"\n")
 	topic, values := seededTopic(t)
 	sameValues(t, strings.Fields(n.run(t, `kubectl kafka snoop "$1" --no-follow -o value 2>snoop.log || cat snoop.log`, topic)), values)
 
@@ -85,7 +85,7 @@ func (n newcomer) mustExposeAndSnoop(t *testing.T, version string) {
 
 func (n newcomer) mustLackThePlugin(t *testing.T) {
 	t.Helper()
-	mustMention(t, n.run(t, "! kubectl kafka version"), `unknown command "kafka"`)
+	harness.WantText(t, n.run(t, "! kubectl kafka version"), `unknown command "kafka"`)
 }
 
 // PLATFORMS widens the release that Krew validates beyond this machine's.
@@ -112,8 +112,8 @@ func TestInstalling(t *testing.T) {
 
 		user := newNewcomer(t, index)
 		user.mustLackThePlugin(t)
-		mustMention(t, user.run(t, "kubectl krew install kafka"), "kubectl kafka completion --help")
-		mustMention(t, user.run(t, "kubectl kafka version"), "version: v0.0.0-dev\n")
+		harness.WantText(t, user.run(t, "kubectl krew install kafka"), "kubectl kafka completion --help")
+		harness.WantText(t, user.run(t, "kubectl kafka version"), "version: v0.0.0-dev\n")
 
 		releaser.run(t, "git -C clone tag v0.1.0")
 		release(t)
@@ -133,7 +133,7 @@ func TestInstalling(t *testing.T) {
 			make -C clone krew-install`, repository)
 		// The same source gives the same bytes in another folder at another time.
 		user.run(t, `cmp clone/bin/krew/*.tar.gz "$1"`, filepath.Join(dist, "kubectl-kafka_v0.1.0_"+strings.ReplaceAll(host, "/", "_")+".tar.gz"))
-		mustMention(t, user.run(t, "cat .krew/receipts/kafka.yaml; rm -rf clone"), "name: detached")
+		harness.WantText(t, user.run(t, "cat .krew/receipts/kafka.yaml; rm -rf clone"), "name: detached")
 		user.mustExposeAndSnoop(t, "v0.1.0")
 	})
 

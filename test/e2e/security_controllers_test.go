@@ -18,7 +18,7 @@ import (
 func bootstrapControllers(t *testing.T, exposed *harness.Exposed) string {
 	t.Helper()
 	var printed struct{ BootstrapControllers string }
-	noError(t, json.Unmarshal([]byte(exposed.Stdout.Lines()[0]), &printed))
+	harness.NoError(t, json.Unmarshal([]byte(exposed.Stdout.Lines()[0]), &printed))
 	return printed.BootstrapControllers
 }
 
@@ -39,7 +39,7 @@ func mustReachControllers(t *testing.T, exposed *harness.Exposed) {
 		if controller.Host != "127.0.0.1" {
 			t.Fatalf("controller %d is at %s", controller.NodeID, controller.Host)
 		}
-		noError(t, kerr.ErrorForCode(describe(hintAddress(controller.Host, controller.Port)).ErrorCode))
+		harness.NoError(t, kerr.ErrorForCode(describe(hintAddress(controller.Host, controller.Port)).ErrorCode))
 	}
 }
 
@@ -50,7 +50,7 @@ func TestMetadataQuorumToolThroughControllers(t *testing.T) {
 	status := cluster.Output(t, cluster.Command("kafka-metadata-quorum",
 		"--bootstrap-controller", bootstrapControllers(t, exposed), "describe", "--status"))
 
-	mustMention(t, status, rig.ClusterID, "LeaderId", "CurrentVoters")
+	harness.WantText(t, status, rig.ClusterID, "LeaderId", "CurrentVoters")
 	mustReadThrough(t, exposed) // the same nodes, as brokers
 	mustHaveLoggedNoSecret(t, exposed, keyBody(storedSecret(t, rig.ClusterName+"-cluster-operator-certs", "cluster-operator.key")))
 }

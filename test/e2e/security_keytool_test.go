@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"software.sslmate.com/src/go-pkcs12"
 
 	"kubectl-kafka/test/rig"
@@ -20,9 +22,9 @@ const keytoolPassword = "store-password-5be2"
 func keytoolProperties(t *testing.T, identity rig.KeyPair) string {
 	t.Helper()
 	pair, err := tls.X509KeyPair([]byte(identity.Cert), []byte(identity.Key))
-	noError(t, err)
+	harness.NoError(t, err)
 	bundle, err := pkcs12.Modern.Encode(pair.PrivateKey, pair.Leaf, nil, keytoolPassword)
-	noError(t, err)
+	harness.NoError(t, err)
 	keyStore, trustStore := filepath.Join(t.TempDir(), "user.jks"), filepath.Join(t.TempDir(), "trust.p12")
 
 	cluster.Output(t, cluster.Command("keytool", "-importkeystore", "-noprompt",

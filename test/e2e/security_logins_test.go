@@ -71,7 +71,7 @@ func TestEachLoginActsAsItsUserAndLogsNoSecret(t *testing.T) {
 			client := cluster.Client(t, kgo.SeedBrokers(exposed.BootstrapServers), kgo.ConsumeTopics(topic),
 				kgo.DefaultProduceTopic(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.FetchMaxWait(100*time.Millisecond))
 
-			noError(t, client.ProduceSync(harness.Context(t), spreadRecords(values)...).FirstErr())
+			harness.NoError(t, client.ProduceSync(harness.Context(t), spreadRecords(values)...).FirstErr())
 			sameValues(t, pollValues(t, client, len(values)), values)
 
 			mustHaveLoggedNoSecret(t, exposed, c.secrets()...)

@@ -32,7 +32,7 @@ func newRBACUser(t *testing.T) rbacUser {
 func (u rbacUser) grantDocumented(file string) {
 	u.t.Helper()
 	role, err := os.ReadFile(filepath.Join(documentedRoles, file))
-	noError(u.t, err)
+	harness.NoError(u.t, err)
 	ofUser := strings.Replace(string(role), "[my-user]", "["+rig.ScramUser+"]", 1)
 	u.grant(strings.Replace(ofUser, "[my-user]", "[kafka-"+rig.ScramUser+"]", 1))
 }
@@ -79,7 +79,7 @@ func TestDocumentedRoles(t *testing.T) {
 			u.mustLack("kafkas")
 			u.grantDocumented(file)
 			mustReadThrough(t, u.expose("-l", "tls"))
-			mustMention(t, cluster.Output(t, cluster.Plugin(t, "clusters", "--kubeconfig", u.kubeconfig)), rig.ClusterName)
+			harness.WantText(t, cluster.Output(t, cluster.Plugin(t, "clusters", "--kubeconfig", u.kubeconfig)), rig.ClusterName)
 			cluster.Output(t, cluster.Plugin(t, "doctor", "--kubeconfig", u.kubeconfig))
 		},
 		"least.yaml": func(t *testing.T, u rbacUser, file string) {
@@ -103,7 +103,7 @@ func TestDocumentedRoles(t *testing.T) {
 	}
 
 	files, err := os.ReadDir(documentedRoles)
-	noError(t, err)
+	harness.NoError(t, err)
 	if len(files) != len(proofs) {
 		t.Fatalf("%s has %d Roles, and this test proves %d", documentedRoles, len(files), len(proofs))
 	}

@@ -37,27 +37,27 @@ func TestReadOnlyWithTheJavaTools(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := cluster.Run(t, c.command)
-			mustMention(t, result.Stdout+result.Stderr, c.refusal)
+			harness.WantText(t, result.Stdout+result.Stderr, c.refusal)
 		})
 	}
 
 	admin, ctx := cluster.Admin(t), harness.Context(t)
 	ends, err := admin.ListEndOffsets(ctx, topic)
-	noError(t, err)
+	harness.NoError(t, err)
 	for partition := range int32(3) {
 		if end, _ := ends.Lookup(topic, partition); end.Offset != 2 {
 			t.Errorf("partition %d ends at %d, want 2 as before", partition, end.Offset)
 		}
 	}
 	configs, err := admin.DescribeTopicConfigs(ctx, topic)
-	noError(t, err)
+	harness.NoError(t, err)
 	for _, config := range configs[0].Configs {
 		if config.Key == "retention.ms" && config.MaybeValue() == "1" {
 			t.Error("retention.ms was changed")
 		}
 	}
 	topics, err := admin.ListTopics(ctx)
-	noError(t, err)
+	harness.NoError(t, err)
 	if topics.Has(missing) {
 		t.Error("asking for a missing topic created it")
 	}

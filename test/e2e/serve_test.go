@@ -36,7 +36,7 @@ func startServing(t *testing.T, args ...string) served {
 func (s served) curl(path string, flags []string, parts ...string) {
 	s.t.Helper()
 	body := cluster.Output(s.t, cluster.Command("curl", append([]string{"-sS", "--fail-with-body", s.url + path}, flags...)...))
-	mustMention(s.t, strings.Join(strings.Fields(body), ""), parts...)
+	harness.WantText(s.t, strings.Join(strings.Fields(body), ""), parts...)
 }
 
 // wsClient is the argument of ws-client.js.
@@ -52,7 +52,7 @@ func (s served) ws(path string, client wsClient) *harness.Process {
 	s.t.Helper()
 	client.URL = s.url + path
 	argument, err := json.Marshal(client)
-	noError(s.t, err)
+	harness.NoError(s.t, err)
 	return cluster.Start(s.t, cluster.Command("node", "testdata/ws-client.js", string(argument)))
 }
 
@@ -119,7 +119,7 @@ func TestServeKafkaWebsocketsRouteBehindExpose(t *testing.T) {
 	s.curl("/api/v1/topics/"+topic+"/records?tail=1", nil, `"value":"AP8=","valueFormat":"base64"`)
 	stream := s.ws("/api/v1/topics/"+topic+"/stream?follow=false", wsClient{})
 	stream.Wait()
-	mustMention(t, stream.Stdout.String(), `{"type":"start"`, `"value":"héllo"`, `{"type":"end"`, "close 1000")
+	harness.WantText(t, stream.Stdout.String(), `{"type":"start"`, `"value":"héllo"`, `{"type":"end"`, "close 1000")
 }
 
 func TestServeScalesOutThroughANamedGroup(t *testing.T) {

@@ -22,10 +22,10 @@ func TestClientThatKnowsOnlyTheBootstrapProducesConsumesAndCommits(t *testing.T)
 	client := localClient(t, expose(t, cluster).BootstrapServers, kgo.ConsumerGroup("billing"), kgo.ConsumeTopics(topic), kgo.DisableAutoCommit())
 
 	produceToAll(t, client, "tea")
-	check(t, client.CommitRecords(harness.Context(t), consume(t, client, 3)...))
+	harness.NoError(t, client.CommitRecords(harness.Context(t), consume(t, client, 3)...))
 
 	committed, err := kadm.NewClient(cluster.Client(t)).FetchOffsets(harness.Context(t), "billing")
-	check(t, err)
+	harness.NoError(t, err)
 	for partition := range int32(3) {
 		if at := committed[topic][partition].At; at != 1 {
 			t.Errorf("partition %d is committed at %d, want 1", partition, at)
@@ -138,15 +138,15 @@ func TestHintsAreRewrittenAndAllElseStaysByteForByte(t *testing.T) {
 	}
 	var port int32
 	_, err := fmt.Sscanf(exposed.Broker(2).Address, "127.0.0.1:%d", &port)
-	check(t, err)
+	harness.NoError(t, err)
 	wanted := replies("127.0.0.1", port)
 
 	for i, reply := range replies("my-cluster-broker-2.my-cluster-kafka-brokers.kafka.svc", 9092) {
 		cluster.AnswerOnce(reply)
 		request := reply.RequestKind()
-		check(t, conn.Send(request))
+		harness.NoError(t, conn.Send(request))
 		body, err := conn.ReceiveBody(request)
-		check(t, err)
+		harness.NoError(t, err)
 		if want := wanted[i].AppendTo(nil); !bytes.Equal(body, want) {
 			t.Errorf("%s v%d has %d bytes, want %d; it ends in %q", kmsg.NameForKey(reply.Key()), reply.GetVersion(), len(body), len(want), body[max(0, len(body)-120):])
 		}

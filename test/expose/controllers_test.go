@@ -22,7 +22,7 @@ func TestControllersGetPortsOfTheirOwn(t *testing.T) {
 				BootstrapControllers string
 				Controllers          []harness.Endpoint
 			}
-			check(t, json.Unmarshal([]byte(exposed.Stdout.Lines()[0]), &printed))
+			harness.NoError(t, json.Unmarshal([]byte(exposed.Stdout.Lines()[0]), &printed))
 			want := addressesOf(harness.Endpoints{Brokers: printed.Controllers})
 
 			// A broker's port would name no controllers.

@@ -121,7 +121,7 @@ func TestKubectlsOwnFlagsAndHabitsWork(t *testing.T) {
 		config.Contexts["work"] = &clientcmdapi.Context{Cluster: "sandbox", AuthInfo: "sandbox", Namespace: "empty"}
 	})
 	current := filepath.Join(t.TempDir(), "config")
-	check(t, os.WriteFile(current, []byte("current-context: work\n"), 0o600))
+	harness.NoError(t, os.WriteFile(current, []byte("current-context: work\n"), 0o600))
 	merged := []string{"KUBECONFIG=" + current + string(os.PathListSeparator) + cluster.Kubeconfig}
 
 	for name, command := range map[string]harness.Command{

@@ -39,7 +39,7 @@ func TestClustersSaysWhyItListsNothing(t *testing.T) {
 	if empty.Stdout != "" || empty.ExitCode != 0 {
 		t.Errorf("an empty namespace gave %+v", empty)
 	}
-	wantText(t, empty.Stderr, "shop")
+	harness.WantText(t, empty.Stderr, "shop")
 
 	cluster.API.Deny("list kafkas")
 	wantFailure(t, cluster.Command("clusters"), "list", "kafkas")
@@ -87,7 +87,7 @@ func TestDoctorStopsAtTheFirstStepThatFails(t *testing.T) {
 
 			lines := strings.Split(strings.TrimSpace(result.Stdout), "\n")
 			wantLine(t, lines[len(lines)-1], `\b`+step+`\b.*\bfail|\bfail.*\b`+step+`\b`)
-			wantText(t, result.Stdout+result.Stderr, test.fix)
+			harness.WantText(t, result.Stdout+result.Stderr, test.fix)
 			if result.ExitCode != 1 {
 				t.Errorf("the status is %d, want 1", result.ExitCode)
 			}

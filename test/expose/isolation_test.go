@@ -5,6 +5,8 @@ import (
 	"net"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kubectl-kafka/test/rawkafka"
@@ -20,16 +22,16 @@ func TestClientsThatDieInMidTransferDisturbNoOtherAndLeakNothing(t *testing.T) {
 	for round := range 2 * maxSpares {
 		dying := rawkafka.Open(t, address)
 		if round%2 == 0 {
-			check(t, dying.Send(rawkafka.FetchAll(topic, 0)))
+			harness.NoError(t, dying.Send(rawkafka.FetchAll(topic, 0)))
 			_, err := io.CopyN(io.Discard, dying, 1000)
-			check(t, err)
+			harness.NoError(t, err)
 		} else {
 			frame := dying.Encode(produceRequest(cluster, 9, 1, noise(100_000)))
 			_, err := dying.Write(frame[:len(frame)/2])
-			check(t, err)
+			harness.NoError(t, err)
 		}
-		check(t, dying.Conn.(*net.TCPConn).SetLinger(0))
-		check(t, dying.Close())
+		harness.NoError(t, dying.Conn.(*net.TCPConn).SetLinger(0))
+		harness.NoError(t, dying.Close())
 		listBrokers(t, bystander)
 	}
 
@@ -47,7 +49,7 @@ func TestStalledClientDisturbsNoOtherAndLosesNothing(t *testing.T) {
 	stalled := rawkafka.Open(t, address)
 	const fetches = 8 // more bytes than all buffers on the way hold
 	for range fetches {
-		check(t, stalled.Send(fetch))
+		harness.NoError(t, stalled.Send(fetch))
 	}
 
 	want := len(rawkafka.Ask[*kmsg.FetchResponse](t, rawkafka.Open(t, address), fetch).Topics[0].Partitions[0].RecordBatches)
@@ -55,7 +57,7 @@ func TestStalledClientDisturbsNoOtherAndLosesNothing(t *testing.T) {
 
 	for range fetches {
 		response, err := stalled.Receive(fetch)
-		check(t, err)
+		harness.NoError(t, err)
 		if got := len(response.(*kmsg.FetchResponse).Topics[0].Partitions[0].RecordBatches); got != want || got < 6_000_000 {
 			t.Fatalf("the stalled client got %d bytes of records, and the other %d", got, want)
 		}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"kubectl-kafka/test/rawkafka"
@@ -19,7 +21,7 @@ func TestLinkThatGoesSilentIsReplaced(t *testing.T) {
 	awaitRequests(t, cluster, "watch pods", 1)
 
 	cluster.Link.Strand()
-	check(t, waiting.Send(rawkafka.ListBrokers()))
+	harness.NoError(t, waiting.Send(rawkafka.ListBrokers()))
 
 	awaitClose(t, waiting)
 	awaitClose(t, idle)
@@ -58,8 +60,8 @@ func TestExpiredExecCredentialsAreRenewed(t *testing.T) {
 			credential := filepath.Join(t.TempDir(), "credential.json")
 			issue := func(token string) {
 				document := `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"` + token + `"}}`
-				check(t, os.WriteFile(credential+".new", []byte(document), 0o600))
-				check(t, os.Rename(credential+".new", credential))
+				harness.NoError(t, os.WriteFile(credential+".new", []byte(document), 0o600))
+				harness.NoError(t, os.Rename(credential+".new", credential))
 				cluster.API.AcceptTokens(token)
 			}
 			cluster.EditKubeconfig(func(config *clientcmdapi.Config) {

@@ -54,9 +54,9 @@ func TestVerboseLogsEachRequestAndResponse(t *testing.T) {
 	exposed := expose(t, sandbox.Start(t, sandbox.Options{Brokers: []int32{7}}), "-v")
 	conn, request := rawkafka.Open(t, exposed.BootstrapServers), rawkafka.ListBrokers()
 
-	check(t, conn.Send(request))
+	harness.NoError(t, conn.Send(request))
 	body, err := conn.ReceiveBody(request)
-	check(t, err)
+	harness.NoError(t, err)
 
 	const fields = " node=7 api=Metadata apiKey=3 apiVersion=12 correlationId=1 clientId=" + rawkafka.ClientID + " bodySize="
 	exposed.Stderr.WaitMatch(fmt.Sprintf("^%sDEBUG -> request%s%d$", logTime, fields, len(request.AppendTo(nil))))
@@ -103,7 +103,7 @@ func TestClientIDCannotForgeALogLine(t *testing.T) {
 	conn, request := rawkafka.Open(t, exposed.BootstrapServers), &kmsg.DescribeGroupsRequest{Groups: []string{"a\nforged \x1b[2J"}}
 
 	_, err := conn.Write(kmsg.NewRequestFormatter(kmsg.FormatterClientID("b\nforged \x1b[2J")).AppendRequest(nil, request, 1))
-	check(t, err)
+	harness.NoError(t, err)
 	exposed.Stderr.WaitFor("<- response")
 	exposed.Interrupt()
 

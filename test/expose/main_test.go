@@ -48,22 +48,6 @@ func loopback(port int) string { return net.JoinHostPort("127.0.0.1", strconv.It
 
 func hostPort(host string, port int32) string { return net.JoinHostPort(host, strconv.Itoa(int(port))) }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func wantNoText(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -81,7 +65,7 @@ func wantFailure(t *testing.T, command harness.Command, parts ...string) {
 		t.Errorf("the status is %d and stdout %q, want 1 and nothing", result.ExitCode, result.Stdout)
 	}
 	_, message, _ := strings.Cut("\n"+result.Stderr, "\nerror: ")
-	wantText(t, message, parts...)
+	harness.WantText(t, message, parts...)
 	wantNoText(t, message, "\nerror: ")
 }
 

@@ -23,7 +23,7 @@ func TestQuietConnectionsAreNotTakenForASilentLink(t *testing.T) {
 	idle, polling, stalled := connect(t, exposed.Broker(2).Address), connect(t, exposed.Broker(1).Address), connect(t, exposed.Broker(0).Address)
 	const fetches = 8
 	for range fetches {
-		check(t, stalled.Send(rawkafka.FetchAll(topic, 0)))
+		harness.NoError(t, stalled.Send(rawkafka.FetchAll(topic, 0)))
 	}
 
 	longPoll := rawkafka.FetchAll(topic, 1)
@@ -33,7 +33,7 @@ func TestQuietConnectionsAreNotTakenForASilentLink(t *testing.T) {
 	listBrokers(t, idle)
 	for range fetches {
 		_, err := stalled.ReceiveBody(rawkafka.FetchAll(topic, 0))
-		check(t, err)
+		harness.NoError(t, err)
 	}
 	wantNoText(t, exposed.Stderr.String(), "WARN")
 }

@@ -13,7 +13,7 @@ import (
 func occupy(t *testing.T, address string) {
 	t.Helper()
 	listener, err := net.Listen("tcp", address)
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
 }
 
@@ -89,7 +89,7 @@ func TestIPv6LoopbackIsServedAndGuarded(t *testing.T) {
 	}
 	// A client that resolves localhost to ::1 would reach the other program.
 	wantFailure(t, exposeCommand(cluster, "-p", strconv.Itoa(port)), strconv.Itoa(port), "in use")
-	check(t, other.Close())
+	harness.NoError(t, other.Close())
 
 	expose(t, cluster, "-p", strconv.Itoa(port))
 	connect(t, address)

@@ -49,9 +49,9 @@ func TestNewerClientIsAskedForAnOlderApiVersions(t *testing.T) {
 	t.Parallel()
 	conn := rawkafka.Open(t, expose(t, startCluster(t)).BootstrapServers)
 
-	check(t, conn.Send(&kmsg.ApiVersionsRequest{Version: 99}))
+	harness.NoError(t, conn.Send(&kmsg.ApiVersionsRequest{Version: 99}))
 	response, err := conn.Receive(&kmsg.ApiVersionsRequest{Version: 0})
-	check(t, err)
+	harness.NoError(t, err)
 
 	if refusal := response.(*kmsg.ApiVersionsResponse); refusal.ErrorCode != kerr.UnsupportedVersion.Code || len(refusal.ApiKeys) != 1 {
 		t.Errorf("the answer is %+v, want UNSUPPORTED_VERSION with one range", refusal)
@@ -72,9 +72,9 @@ func TestUnansweredProducesAllArriveThoughTheClientLeavesAtOnce(t *testing.T) {
 			frames = append(frames, conn.Encode(produceRequest(cluster, int16(7+round), 0, []byte("tea")))...)
 		}
 		_, err := conn.Write(frames)
-		check(t, err)
+		harness.NoError(t, err)
 	}
-	check(t, conn.Close())
+	harness.NoError(t, conn.Close())
 
 	harness.Eventually(t, func() error {
 		if stored := cluster.Kafka.PartitionInfo(topic, 0).HighWatermark; stored != rounds*perRound {
@@ -93,11 +93,11 @@ func TestPipelinedRequestsAreAnsweredInOrder(t *testing.T) {
 		requests = append(requests, rawkafka.ListBrokers(), produceRequest(cluster, 9, 1, []byte("tea")), &kmsg.ListGroupsRequest{})
 	}
 	for _, request := range requests {
-		check(t, conn.Send(request))
+		harness.NoError(t, conn.Send(request))
 	}
 	for i, request := range requests {
 		response, err := conn.Receive(request)
-		check(t, err)
+		harness.NoError(t, err)
 		if produced, ok := response.(*kmsg.ProduceResponse); ok && produced.Topics[0].Partitions[0].BaseOffset != int64(i/3) {
 			t.Fatalf("record %d got %+v", i/3, produced)
 		}
@@ -118,7 +118,7 @@ func TestForeignBytesCloseOnlyTheirConnection(t *testing.T) {
 	} {
 		conn := rawkafka.Open(t, exposed.BootstrapServers)
 		_, err := conn.Write(bytes)
-		check(t, err)
+		harness.NoError(t, err)
 		awaitClose(t, conn)
 		exposed.Stderr.WaitFor("WARN", logged)
 		listBrokers(t, bystander)

@@ -37,7 +37,7 @@ func localClient(t *testing.T, bootstrap string, options ...kgo.Opt) *kgo.Client
 		kgo.ProducerLinger(0), kgo.MetadataMinAge(50 * time.Millisecond), kgo.FetchMaxWait(100 * time.Millisecond),
 		kgo.RetryBackoffFn(func(int) time.Duration { return 50 * time.Millisecond }),
 	}, options...)...)
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client
 }
@@ -49,7 +49,7 @@ func produceToAll(t *testing.T, client *kgo.Client, value string) {
 	for partition := range int32(3) {
 		records = append(records, &kgo.Record{Partition: partition, Value: []byte(value)})
 	}
-	check(t, client.ProduceSync(harness.Context(t), records...).FirstErr())
+	harness.NoError(t, client.ProduceSync(harness.Context(t), records...).FirstErr())
 }
 
 // consume returns the next count records.

@@ -65,14 +65,14 @@ func TestScaleFiveHundredConnectionsInBurstsOfFifty(t *testing.T) {
 				return err
 			})
 		}
-		check(t, clients.Wait())
+		harness.NoError(t, clients.Wait())
 	}
 	t.Logf("500 connections: the slowest first reply took %v; %d MB resident, %d MB when idle",
 		slices.Max(waits).Round(time.Millisecond), exposed.ResidentBytes()/1e6, idle/1e6)
 
 	for _, conn := range conns {
 		listBrokers(t, conn)
-		check(t, conn.Close())
+		harness.NoError(t, conn.Close())
 	}
 	awaitTunnels(t, cluster, maxSpares)
 }
@@ -85,7 +85,7 @@ func TestScaleTenMegabyteRecordsAndFiftyMegabyteReplies(t *testing.T) {
 	exposed, value := expose(t, cluster), noise(10_000_000)
 	producer := localClient(t, exposed.BootstrapServers, kgo.ProducerBatchMaxBytes(limit), kgo.ProducerBatchCompression(kgo.NoCompression()))
 	for range records {
-		check(t, producer.ProduceSync(harness.Context(t), &kgo.Record{Value: value}).FirstErr())
+		harness.NoError(t, producer.ProduceSync(harness.Context(t), &kgo.Record{Value: value}).FirstErr())
 	}
 
 	fetch := rawkafka.FetchAll(topic, 0)

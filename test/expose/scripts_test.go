@@ -28,7 +28,7 @@ func TestCommandOwnsTheStreamsAndTheStatus(t *testing.T) {
 	if want := fmt.Sprintf("%s %[1]s kept -v $HOME\ntyped\n", loopback(port)); result.Stdout != want || result.ExitCode != 42 {
 		t.Errorf("got %q and status %d, want %q and 42", result.Stdout, result.ExitCode, want)
 	}
-	wantText(t, result.Stderr, "complaint\n")
+	harness.WantText(t, result.Stderr, "complaint\n")
 	wantNoText(t, result.Stderr, "error:")
 	awaitTunnels(t, cluster, 0)
 }
@@ -39,7 +39,7 @@ func TestCommandGetsSignalsAndKeepsItsPortsUntilItEnds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			input, typing, err := os.Pipe()
-			check(t, err)
+			harness.NoError(t, err)
 			defer input.Close()
 			defer typing.Close()
 			script := `trap 'echo stopping; read line; exit 7' ` + name + `; echo $KAFKA_BOOTSTRAP_SERVERS; while :; do sleep 0.05; done`
@@ -53,7 +53,7 @@ func TestCommandGetsSignalsAndKeepsItsPortsUntilItEnds(t *testing.T) {
 			process.Stdout.WaitFor("stopping")
 
 			connect(t, address) // an application commits its offsets as it stops
-			check(t, typing.Close())
+			harness.NoError(t, typing.Close())
 			if status := process.Wait(); status != 7 {
 				t.Errorf("the status is %d, want 7", status)
 			}
@@ -172,7 +172,7 @@ func TestForwardedServiceOutlivesItsPodAndTheAPIServer(t *testing.T) {
 	}
 
 	expose(t, cluster, "--forward", fmt.Sprintf("svc/schemas/registry:%d", port))
-	check(t, get())
+	harness.NoError(t, get())
 
 	addService()
 	harness.Eventually(t, get)

@@ -32,10 +32,10 @@ func TestSignalEndsARunWithBusyClients(t *testing.T) {
 			exposed := expose(t, cluster)
 			stalled, idle := connect(t, exposed.Broker(0).Address), connect(t, exposed.Broker(1).Address)
 			for range 4 {
-				check(t, stalled.Send(rawkafka.FetchAll(topic, 0)))
+				harness.NoError(t, stalled.Send(rawkafka.FetchAll(topic, 0)))
 			}
 			_, err := stalled.Read(make([]byte, 1))
-			check(t, err)
+			harness.NoError(t, err)
 
 			wantCleanStop(t, exposed.Process, signal)
 
@@ -93,7 +93,7 @@ func TestCtrlCDuringAnOutage(t *testing.T) {
 			exposed := expose(t, cluster)
 			outage(cluster)
 			for range maxSpares {
-				check(t, rawkafka.Open(t, exposed.BootstrapServers).Send(rawkafka.ListBrokers()))
+				harness.NoError(t, rawkafka.Open(t, exposed.BootstrapServers).Send(rawkafka.ListBrokers()))
 			}
 			wantCleanStop(t, exposed.Process, os.Interrupt)
 		})

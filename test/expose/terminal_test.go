@@ -17,7 +17,7 @@ import (
 func inTerminal(t *testing.T, command *harness.Command) (keyboard *os.File) {
 	t.Helper()
 	keyboard, terminal, err := pty.Open()
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(func() {
 		terminal.Close()
 		keyboard.Close()
@@ -34,11 +34,11 @@ func TestCtrlCInATerminalReachesTheCommandOnce(t *testing.T) {
 	keyboard := inTerminal(t, &command)
 	process := harness.Start(t, command)
 	_, err := keyboard.WriteString("typed\n")
-	check(t, err)
+	harness.NoError(t, err)
 	process.Stdout.WaitFor("read typed")
 
 	_, err = keyboard.WriteString("\x03")
-	check(t, err)
+	harness.NoError(t, err)
 	process.Stdout.WaitFor("interrupted")
 	process.Signal(syscall.SIGTERM) // passed on after any second SIGINT would be
 
@@ -65,7 +65,7 @@ func TestWhatTheCommandLeavesRunningIsStopped(t *testing.T) {
 				}
 				for line := range strings.SplitSeq(strings.TrimSpace(harness.Run(t, command).Stdout), "\n") {
 					pid, err := strconv.Atoi(line)
-					check(t, err)
+					harness.NoError(t, err)
 					defer awaitEnd(t, pid)
 				}
 			})
@@ -77,7 +77,7 @@ func TestWhatTheCommandLeavesRunningIsStopped(t *testing.T) {
 func awaitEnd(t *testing.T, pid int) {
 	t.Helper()
 	process, err := os.FindProcess(pid)
-	check(t, err)
+	harness.NoError(t, err)
 	defer func() { _ = process.Kill() }()
 	if t.Failed() {
 		return

@@ -49,7 +49,7 @@ func startShop(t *testing.T) *sandbox.Cluster {
 	var offsets kadm.Offsets
 	offsets.AddOffset("orders", 0, 0, -1)
 	for _, group := range []string{"audit", "billing", "$(date)", "two\nlines", ":8"} {
-		check(t, kadm.NewClient(cluster.Client(t)).CommitAllOffsets(harness.Context(t), group, offsets))
+		harness.NoError(t, kadm.NewClient(cluster.Client(t)).CommitAllOffsets(harness.Context(t), group, offsets))
 	}
 	return cluster
 }
@@ -58,7 +58,7 @@ func TestCompletion(t *testing.T) {
 	t.Parallel()
 	cluster := startShop(t)
 	schemas := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(schemas, "order.avsc"), []byte(`{"type":"record","name":"shop.Order","fields":[{"name":"item","type":"string"}]}`), 0o600))
+	harness.NoError(t, os.WriteFile(filepath.Join(schemas, "order.avsc"), []byte(`{"type":"record","name":"shop.Order","fields":[{"name":"item","type":"string"}]}`), 0o600))
 
 	for line, want := range map[string]string{
 		"sn":                 "snoop " + noFiles,
@@ -123,7 +123,7 @@ func TestCompletionGivesUpOnASilentServer(t *testing.T) {
 	t.Parallel()
 	cluster := sandbox.Start(t, sandbox.Options{Topics: map[string]int32{"orders": 1}})
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	harness.NoError(t, err)
 	defer silent.Close()
 	for line, env := range map[string][]string{
 		"snoop --server http://" + silent.Addr().String() + " ": nil,

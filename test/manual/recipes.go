@@ -45,7 +45,7 @@ var outcomes = []outcome{
 	}},
 	{"--web", func(t *testing.T, p *harness.Process) {
 		response, err := http.Get(p.Stderr.WaitMatch(`The page is at (\S+)`)[1])
-		check(t, err)
+		harness.NoError(t, err)
 		defer response.Body.Close()
 		if kind := response.Header.Get("Content-Type"); response.StatusCode != http.StatusOK || !strings.HasPrefix(kind, "text/html") {
 			t.Errorf("the page answered %s with %s", response.Status, kind)
@@ -55,9 +55,9 @@ var outcomes = []outcome{
 	{"expose my-cluster", func(t *testing.T, p *harness.Process) {
 		address := p.Stderr.WaitMatch(`access the Kafka cluster address=(\S+)`)[1]
 		client, err := kgo.NewClient(kgo.SeedBrokers(address))
-		check(t, err)
+		harness.NoError(t, err)
 		defer client.Close()
-		check(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: "orders", Value: []byte(`{"total":1}`)}).FirstErr())
+		harness.NoError(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: "orders", Value: []byte(`{"total":1}`)}).FirstErr())
 		mustStop(t, p)
 	}},
 }
@@ -65,7 +65,7 @@ var outcomes = []outcome{
 // FollowRecipes runs the shell blocks under the README's "Recipes", in order and as they are written.
 func (r Reader) FollowRecipes(t *testing.T) {
 	readme, err := os.ReadFile("../../README.md")
-	check(t, err)
+	harness.NoError(t, err)
 	_, section, _ := strings.Cut(string(readme), "\n## Recipes\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	recipes := regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(section, -1)
@@ -75,7 +75,7 @@ func (r Reader) FollowRecipes(t *testing.T) {
 
 	programs := t.TempDir()
 	add := func(name, script string) {
-		check(t, os.WriteFile(filepath.Join(programs, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+		harness.NoError(t, os.WriteFile(filepath.Join(programs, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 	}
 	add("xdg-open", "") // no test opens the developer's browser
 	add("open", "")
@@ -108,13 +108,6 @@ func mustSucceed(t *testing.T, p *harness.Process) {
 // mustStop presses Ctrl+C, which reaches the shell and its command.
 func mustStop(t *testing.T, p *harness.Process) {
 	t.Helper()
-	check(t, harness.SignalGroup(p.Pid(), syscall.SIGINT))
+	harness.NoError(t, harness.SignalGroup(p.Pid(), syscall.SIGINT))
 	mustSucceed(t, p)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -10,13 +10,15 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"kubectl-kafka/test/harness"
 )
 
 // sourceStrings returns the product's string literals, one after another.
 func sourceStrings(t *testing.T) string {
 	var all strings.Builder
 	for _, folder := range []string{"../../pkg", "../../plugins"} {
-		check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+		harness.NoError(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 				return err
 			}
@@ -38,7 +40,7 @@ func sourceStrings(t *testing.T) string {
 func TestTroubleshootingQuotesRealMessages(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../docs/troubleshooting.md")
-	check(t, err)
+	harness.NoError(t, err)
 	source := sourceStrings(t)
 	cells := regexp.MustCompile("(?m)^\\| (`[^|]+`) \\|").FindAllStringSubmatch(string(page), -1)
 	if len(cells) == 0 {

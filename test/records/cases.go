@@ -106,7 +106,7 @@ func (k Kafka) misspeltTopic(t *testing.T) {
 		k.Fails(t, "x\n", []string{command, misspelt}, fmt.Sprintf("%q does not exist; did you mean %q?", misspelt, topic))
 	}
 	topics, err := kadm.NewClient(k.Client(t)).ListTopics(t.Context())
-	must(t, err)
+	harness.NoError(t, err)
 	Equal(t, "the topics exist", []bool{topics.Has(topic), topics.Has(misspelt)}, []bool{true, false})
 }
 

@@ -23,7 +23,7 @@ const priceSchema = `{"type":"record","name":"shop.Price","fields":[{"name":"id"
 
 func fileWith(t *testing.T, name, content string) string {
 	path := filepath.Join(t.TempDir(), name)
-	must(t, os.WriteFile(path, []byte(content), 0o600))
+	harness.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
@@ -45,7 +45,7 @@ func expectOutput(t *testing.T, command harness.Command, exitCode int, wants ...
 func TestLocalSchemasFromProduceToFilter(t *testing.T) {
 	c, _ := start(t, map[string]int32{"prices": 1})
 	folder := filepath.Dir(fileWith(t, "price.avsc", priceSchema))
-	must(t, os.WriteFile(filepath.Join(folder, "bad.avsc"), []byte("{"), 0o600))
+	harness.NoError(t, os.WriteFile(filepath.Join(folder, "bad.avsc"), []byte("{"), 0o600))
 	const first, second = `{"id":9007199254740993,"total":40.58}`, `{"id":9007199254740992,"total":-100.10}`
 
 	produce := c.Command("produce", "prices", "--schema-path", folder, "--schema", "shop.Price")

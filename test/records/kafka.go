@@ -74,7 +74,7 @@ func (k Kafka) Lines(t testing.TB, args ...string) (lines []Line) {
 	t.Helper()
 	for text := range strings.Lines(k.Output(t, "", append([]string{"snoop", "--no-follow", "-o", "json"}, args...)...)) {
 		var line Line
-		must(t, json.Unmarshal([]byte(text), &line))
+		harness.NoError(t, json.Unmarshal([]byte(text), &line))
 		lines = append(lines, line)
 	}
 	return lines
@@ -89,7 +89,7 @@ func (k Kafka) Writer(t testing.TB, topic string, options ...kgo.Opt) *kgo.Clien
 // Write sends records and waits for them.
 func Write(t testing.TB, client *kgo.Client, records ...*kgo.Record) {
 	t.Helper()
-	must(t, client.ProduceSync(harness.Context(t), records...).FirstErr())
+	harness.NoError(t, client.ProduceSync(harness.Context(t), records...).FirstErr())
 }
 
 // Stored reads count records with the independent client.
@@ -99,7 +99,7 @@ func (k Kafka) Stored(t testing.TB, topic string, count int) (records []*kgo.Rec
 	defer client.Close()
 	for len(records) < count {
 		fetches := client.PollFetches(ctx)
-		must(t, fetches.Err())
+		harness.NoError(t, fetches.Err())
 		records = append(records, fetches.Records()...)
 	}
 	return records
@@ -109,10 +109,10 @@ func (k Kafka) transactor(t testing.TB, topic string, options ...kgo.Opt) func(v
 	client := k.Writer(t, topic, append(options, kgo.TransactionalID(rand.Text()))...)
 	return func(value string, end *kgo.TransactionEndTry) {
 		t.Helper()
-		must(t, client.BeginTransaction())
+		harness.NoError(t, client.BeginTransaction())
 		Write(t, client, &kgo.Record{Key: []byte(value), Value: []byte(value)})
 		if end != nil {
-			must(t, client.EndTransaction(harness.Context(t), *end))
+			harness.NoError(t, client.EndTransaction(harness.Context(t), *end))
 		}
 	}
 }
@@ -122,12 +122,5 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -35,10 +35,10 @@ func zipBomb(t *testing.T) string {
 	var archive bytes.Buffer
 	files := zip.NewWriter(&archive)
 	file, err := files.Create("bomb.avsc")
-	must(t, err)
+	harness.NoError(t, err)
 	_, err = io.CopyN(file, endless(' '), 64<<20)
-	must(t, err)
-	must(t, files.Close())
+	harness.NoError(t, err)
+	harness.NoError(t, files.Close())
 	return archive.String()
 }
 
@@ -46,7 +46,7 @@ func TestCommandsRefuseWhatIsPastALimitUnderACap(t *testing.T) {
 	_, k := start(t, map[string]int32{"empty": 1})
 	file := func(name, content string) string {
 		path := filepath.Join(t.TempDir(), name)
-		must(t, os.WriteFile(path, []byte(content), 0o600))
+		harness.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		return path
 	}
 	topic := func(codec kgo.CompressionCodec, value string) string {
@@ -104,10 +104,10 @@ func TestPortsRefuseWhatIsPastALimitUnderACap(t *testing.T) {
 	server := exposed.Stderr.WaitMatch(`Serving address=(\S+)`)[1]
 	announce := func(size string) {
 		conn, err := net.Dial("tcp", exposed.BootstrapServers)
-		must(t, err)
+		harness.NoError(t, err)
 		t.Cleanup(func() { conn.Close() })
 		_, err = fmt.Fprint(conn, size, "\x00\x00\x00\x09\x00\x00\x00\x01")
-		must(t, err)
+		harness.NoError(t, err)
 	}
 
 	// Frames that are announced and never sent, just under the limit and then over it.
@@ -128,10 +128,10 @@ func TestPortsRefuseWhatIsPastALimitUnderACap(t *testing.T) {
 		{http.MethodGet, "/api/v1/topics", nil, http.StatusOK},
 	} {
 		request, err := http.NewRequestWithContext(harness.Context(t), test.method, server+test.path, test.body)
-		must(t, err)
+		harness.NoError(t, err)
 		request.Header.Set("Expect", "100-continue")
 		response, err := http.DefaultClient.Do(request)
-		must(t, err)
+		harness.NoError(t, err)
 		response.Body.Close()
 		Equal(t, fmt.Sprintf("status of %s %.40s", test.method, test.path), response.StatusCode, test.want)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"github.com/twmb/franz-go/pkg/kadm"
 )
 
@@ -18,7 +20,7 @@ func words(table string) (lines []string) {
 func TestTopics(t *testing.T) {
 	c, k := start(t, map[string]int32{"orders": 2, "empty": 1})
 	c.Produce(t, numbered("orders", 5, 2)...)
-	must(t, c.Kafka.DeleteRecords("orders", 0, 1))
+	harness.NoError(t, c.Kafka.DeleteRecords("orders", 0, 1))
 	Equal(t, "the list", words(k.Output(t, "", "topics")),
 		[]string{"NAME PARTITIONS REPLICAS RECORDS STATUS", "empty 1 3 0 Healthy", "orders 2 3 4 Healthy"})
 	Equal(t, "the names", k.Output(t, "", "topics", "-o", "name"), "empty\norders\n")
@@ -29,7 +31,7 @@ func TestTopics(t *testing.T) {
 	var listed struct {
 		Topics []struct{ Partitions []partition }
 	}
-	must(t, json.Unmarshal([]byte(k.Output(t, "", "topics", "-o", "json")), &listed))
+	harness.NoError(t, json.Unmarshal([]byte(k.Output(t, "", "topics", "-o", "json")), &listed))
 	Equal(t, "as JSON", listed.Topics[1].Partitions, []partition{{0, 1, 3}, {1, 0, 2}})
 }
 
@@ -40,7 +42,7 @@ func TestGroups(t *testing.T) {
 	var offsets kadm.Offsets
 	offsets.AddOffset("orders", 0, 1, -1)
 	offsets.AddOffset("orders", 1, 3, -1)
-	must(t, kadm.NewClient(c.Client(t)).CommitAllOffsets(t.Context(), "billing", offsets))
+	harness.NoError(t, kadm.NewClient(c.Client(t)).CommitAllOffsets(t.Context(), "billing", offsets))
 	Equal(t, "the group", words(k.Output(t, "", "groups", "billing")), []string{
 		"NAME STATE MEMBERS PARTITIONS LAG", "billing Empty 0 2 6", "",
 		"TOPIC PARTITION COMMITTED END LAG MEMBER", "orders 0 1 5 4 <none>", "orders 1 3 5 2 <none>",

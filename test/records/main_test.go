@@ -26,7 +26,7 @@ func start(t *testing.T, topics map[string]int32) (*sandbox.Cluster, Kafka) {
 			for key, value := range config {
 				values[key] = *value
 			}
-			must(t, c.Kafka.CreateTopic(name, partitions, values))
+			harness.NoError(t, c.Kafka.CreateTopic(name, partitions, values))
 			return name
 		},
 	}

@@ -15,9 +15,9 @@ import (
 func TestProduceInputs(t *testing.T) {
 	_, k := start(t, nil)
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("k\tthé\r\nl\tb\tc\r\n")
-	must(t, err)
+	harness.NoError(t, err)
 	file := filepath.Join(t.TempDir(), "powershell.txt")
-	must(t, os.WriteFile(file, []byte(utf16), 0o600))
+	harness.NoError(t, os.WriteFile(file, []byte(utf16), 0o600))
 	for _, test := range []struct{ stdin, args, want string }{
 		{"\ufeffa\r\n\r\nb", "", `null="a" null="b"`},
 		{"", `--key-separator \t --file ` + file, `"k"="thé" "l"="b\tc"`},
@@ -52,14 +52,14 @@ func TestProduceStopsAtABadLine(t *testing.T) {
 func TestProduceSendsEachLineAsItComes(t *testing.T) {
 	_, k := start(t, map[string]int32{"orders": 1})
 	stdin, typing, err := os.Pipe()
-	must(t, err)
+	harness.NoError(t, err)
 	defer stdin.Close()
 	defer typing.Close()
 	command := k.Command(t, "produce", "orders")
 	command.Stdin = stdin
 	produce := harness.Start(t, command)
 	_, err = io.WriteString(typing, "first\n")
-	must(t, err)
+	harness.NoError(t, err)
 	Equal(t, "the record", string(k.Stored(t, "orders", 1)[0].Value), "first")
 	Equal(t, "the exit status", produce.Interrupt(), 1)
 	produce.Stderr.WaitFor("interrupted")

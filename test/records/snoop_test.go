@@ -53,7 +53,7 @@ func TestRanges(t *testing.T) {
 		Equal(t, args+" ends by itself", k.Output(t, "", strings.Fields("snoop -o value "+args)...), want)
 	}
 	groups, err := kadm.NewClient(c.Client(t)).ListGroups(t.Context())
-	must(t, err)
+	harness.NoError(t, err)
 	Equal(t, "groups left behind", len(groups), 0)
 }
 
@@ -106,7 +106,7 @@ func TestFollowingSurvivesFaults(t *testing.T) {
 	c.MoveLeader("shop.orders", 2, 3)
 	send("shop.orders", 2)
 	_, err := kadm.NewClient(c.Client(t)).UpdatePartitions(t.Context(), 4, "shop.orders")
-	must(t, err)
+	harness.NoError(t, err)
 	c.CreateTopic("shop.returns", 1)
 	c.CreateTopic("other", 1)
 	c.Produce(t, &kgo.Record{Topic: "other", Value: []byte("unwanted")})
@@ -130,10 +130,10 @@ func TestClosedPipeEndsSnoopQuietly(t *testing.T) {
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
 		stdout, err := cmd.StdoutPipe()
-		must(t, err)
-		must(t, cmd.Start())
+		harness.NoError(t, err)
+		harness.NoError(t, cmd.Start())
 		_, err = bufio.NewReader(stdout).ReadString('\n')
-		must(t, err)
+		harness.NoError(t, err)
 		stdout.Close()
 		if err := cmd.Wait(); err != nil || stderr.Len() > 0 {
 			t.Errorf("on the %s topic, snoop ended with %v and said %q", topic, err, stderr.String())
@@ -148,10 +148,10 @@ func TestTerminalGetsColorsButNoControlFromRecords(t *testing.T) {
 		cmd := newProcess(t, k.Command(t, append([]string{"snoop", "orders", "--no-follow"}, args...)...))
 		cmd.Env = append(cmd.Env, variable)
 		terminal, err := pty.Start(cmd)
-		must(t, err)
+		harness.NoError(t, err)
 		defer terminal.Close()
 		text, _ := io.ReadAll(terminal) // a terminal ends with an error
-		must(t, cmd.Wait())
+		harness.NoError(t, cmd.Wait())
 		return string(text)
 	}
 	colors := regexp.MustCompile("\x1b\\[\\d+m")

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -24,7 +26,7 @@ import (
 func (k *Kubernetes) KubeconfigFor(t testing.TB, user string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "kubeconfig")
-	check(t, k.writeKubeconfig(path, loopback(k.port), pkix.Name{CommonName: user}))
+	harness.NoError(t, k.writeKubeconfig(path, loopback(k.port), pkix.Name{CommonName: user}))
 	return path
 }
 
@@ -33,10 +35,10 @@ func (k *Kubernetes) KubeconfigFor(t testing.TB, user string) string {
 func (k *Kubernetes) Link(t testing.TB) (*link.Link, string) {
 	t.Helper()
 	network, err := link.Start(loopback(k.port))
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(network.Close)
 	path := filepath.Join(t.TempDir(), "kubeconfig")
-	check(t, k.writeKubeconfig(path, network.Address(), administrator))
+	harness.NoError(t, k.writeKubeconfig(path, network.Address(), administrator))
 	return network, path
 }
 
@@ -69,7 +71,7 @@ func (k *Kubernetes) Gateway(t testing.TB, protocol string) string {
 	t.Cleanup(gateway.Close)
 
 	path := filepath.Join(t.TempDir(), "kubeconfig")
-	check(t, k.writeKubeconfig(path, gateway.Listener.Addr().String(), administrator))
+	harness.NoError(t, k.writeKubeconfig(path, gateway.Listener.Addr().String(), administrator))
 	return path
 }
 

@@ -22,7 +22,7 @@ func (r *Rig) Command(program string, args ...string) harness.Command {
 func (r *Rig) Plugin(t testing.TB, args ...string) harness.Command {
 	t.Helper()
 	binary := harness.Binary(t)
-	r.linkPlugin.Do(func() { check(t, os.Symlink(binary, filepath.Join(r.host.dir, "kubectl-kafka"))) })
+	r.linkPlugin.Do(func() { harness.NoError(t, os.Symlink(binary, filepath.Join(r.host.dir, "kubectl-kafka"))) })
 	return r.Command("kubectl", append([]string{"kafka"}, args...)...)
 }
 

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -132,7 +134,7 @@ func (k *Kubernetes) startAPIServer(ctx context.Context) (err error) {
 func (k *Kubernetes) RestartAPIServer(t testing.TB) {
 	t.Helper()
 	k.apiServer.stop(syscall.SIGKILL)
-	check(t, k.startAPIServer(patiently(t)))
+	harness.NoError(t, k.startAPIServer(patiently(t)))
 }
 
 func (k *Kubernetes) close() {
@@ -146,11 +148,4 @@ func patiently(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(context.Background(), startPatience)
 	t.Cleanup(cancel)
 	return ctx
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

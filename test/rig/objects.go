@@ -14,6 +14,8 @@ import (
 	"testing"
 	texttemplate "text/template"
 
+	"kubectl-kafka/test/harness"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -45,7 +47,7 @@ func render(name string, data any) string {
 // Apply creates or updates the objects of a YAML manifest, with their status. The default namespace is Namespace.
 func (k *Kubernetes) Apply(t testing.TB, manifest string) {
 	t.Helper()
-	check(t, k.apply(patiently(t), manifest))
+	harness.NoError(t, k.apply(patiently(t), manifest))
 }
 
 // AddService makes a Service with one ready pod, whose port leads to a HOST:PORT of the test's.

@@ -5,6 +5,8 @@ import (
 	"syscall"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"kubectl-kafka/test/kubelet"
 )
 
@@ -66,8 +68,8 @@ func (r *Rig) RestartBroker(t testing.TB, id int32) {
 	t.Helper()
 	ctx, n := patiently(t), r.nodes[id]
 	n.process.stop(syscall.SIGTERM)
-	check(t, r.removePod(ctx, n))
-	check(t, r.startPod(ctx, n))
+	harness.NoError(t, r.removePod(ctx, n))
+	harness.NoError(t, r.startPod(ctx, n))
 	r.AwaitInSync(t)
 }
 
@@ -78,8 +80,8 @@ func (r *Rig) RestartContainer(t testing.TB, id int32) {
 	ctx, n := patiently(t), r.nodes[id]
 	n.process.stop(syscall.SIGKILL)
 	n.Restarts++
-	check(t, r.publishPod(ctx, n, false))
-	check(t, r.startContainer(ctx, n))
+	harness.NoError(t, r.publishPod(ctx, n, false))
+	harness.NoError(t, r.startContainer(ctx, n))
 	r.AwaitInSync(t)
 }
 
@@ -113,16 +115,16 @@ func (r *Rig) ScaleOut(t testing.TB, id int32) (scaleIn func()) {
 		ctx := patiently(t)
 		r.nodes = r.nodes[:len(r.nodes)-1]
 		n.process.stop(syscall.SIGTERM)
-		check(t, r.removePod(ctx, n))
-		check(t, r.remove(ctx, r.strimziAPI(), "KafkaNodePool", scaleOutPool))
-		check(t, r.publishKafka(ctx, r.Kubernetes))
-		check(t, r.unregister(ctx, id))
+		harness.NoError(t, r.removePod(ctx, n))
+		harness.NoError(t, r.remove(ctx, r.strimziAPI(), "KafkaNodePool", scaleOutPool))
+		harness.NoError(t, r.publishKafka(ctx, r.Kubernetes))
+		harness.NoError(t, r.unregister(ctx, id))
 	}
 	t.Cleanup(scaleIn)
 	ctx := patiently(t)
-	check(t, r.install(n))
-	check(t, r.publishKafka(ctx, r.Kubernetes))
-	check(t, r.startPod(ctx, n))
+	harness.NoError(t, r.install(n))
+	harness.NoError(t, r.publishKafka(ctx, r.Kubernetes))
+	harness.NoError(t, r.startPod(ctx, n))
 	return scaleIn
 }
 
@@ -132,7 +134,7 @@ func (r *Rig) LoseListenerStatus(t testing.TB) {
 	t.Helper()
 	r.Output(t, r.Command("kubectl", "patch", "kafka", ClusterName, "--subresource=status", "--type=merge",
 		`--patch={"status":{"listeners":null}}`))
-	t.Cleanup(func() { check(t, r.publishKafka(patiently(t), r.Kubernetes)) })
+	t.Cleanup(func() { harness.NoError(t, r.publishKafka(patiently(t), r.Kubernetes)) })
 }
 
 // ZooKeeperNamespace is where StartV1beta2 puts the cluster in its shape from before node pools.
@@ -144,14 +146,14 @@ func (r *Rig) StartV1beta2(t testing.TB) *Kubernetes {
 	t.Helper()
 	ctx := patiently(t)
 	k, err := startKubernetes(ctx, r.host, "v1beta2")
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(k.close)
-	check(t, r.publishNodes(ctx, k))
+	harness.NoError(t, r.publishNodes(ctx, k))
 
 	for _, n := range r.nodes {
 		pod := (&node{ID: n.ID, Pool: "kafka"}).Pod()
 		k.Kubelet.AddPod(ZooKeeperNamespace, pod, kubelet.Ports(n.podPorts()))
 	}
-	check(t, k.applyTemplate(ctx, "zookeeper.yaml", map[string]any{"Namespace": ZooKeeperNamespace, "IDs": Brokers}))
+	harness.NoError(t, k.applyTemplate(ctx, "zookeeper.yaml", map[string]any{"Namespace": ZooKeeperNamespace, "IDs": Brokers}))
 	return k
 }

@@ -26,7 +26,7 @@ func (r *Rig) DirectSecure() string { return r.nodes[0].address(directSecure) }
 func (r *Rig) Client(t testing.TB, options ...kgo.Opt) *kgo.Client {
 	t.Helper()
 	client, err := kgo.NewClient(append([]kgo.Opt{kgo.SeedBrokers(r.Direct())}, options...)...)
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client
 }
@@ -57,7 +57,7 @@ func (r *Rig) CreateTopic(t testing.TB, name string, partitions int32, replicas 
 	t.Helper()
 	admin := r.Admin(t)
 	_, err := admin.CreateTopic(harness.Context(t), partitions, replicas, config, name)
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(func() {
 		_, _ = admin.DeleteTopics(patiently(t), name) // the test may have deleted it, or taken away the right to
 	})
@@ -117,7 +117,7 @@ func (r *Rig) Seed(t testing.TB, topic string, records ...*kgo.Record) {
 	t.Helper()
 	client := r.Client(t, kgo.DefaultProduceTopic(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	defer client.Close()
-	check(t, client.ProduceSync(harness.Context(t), records...).FirstErr())
+	harness.NoError(t, client.ProduceSync(harness.Context(t), records...).FirstErr())
 }
 
 // Deny takes operations on a topic away from everyone, the Direct listener's clients included. A topic without ACLs
@@ -138,9 +138,9 @@ func (r *Rig) createACLs(t testing.TB, acls *kadm.ACLBuilder) {
 	t.Helper()
 	admin := r.Admin(t)
 	results, err := admin.CreateACLs(harness.Context(t), acls.ResourcePatternType(kadm.ACLPatternLiteral))
-	check(t, err)
+	harness.NoError(t, err)
 	for _, result := range results {
-		check(t, result.Err)
+		harness.NoError(t, result.Err)
 	}
 	r.awaitMetadata(t)
 }

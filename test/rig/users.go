@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"kubectl-kafka/test/harness"
+
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -50,7 +52,7 @@ func scramUser(name, password string) map[string]any {
 func (r *Rig) SetScramUser(t testing.TB, name, password string) {
 	t.Helper()
 	r.Apply(t, render("user.yaml", scramUser(name, password)))
-	check(t, r.setPassword(patiently(t), name, password))
+	harness.NoError(t, r.setPassword(patiently(t), name, password))
 	r.awaitMetadata(t)
 }
 

@@ -41,9 +41,9 @@ var logins = map[string]login{
 	}},
 	"key store": {sandbox.MutualTLS, func(t *testing.T, user sandbox.User) []string {
 		pair, err := tls.X509KeyPair(user.CertificatePEM, user.KeyPEM)
-		check(t, err)
+		harness.NoError(t, err)
 		store, err := pkcs12.Modern.Encode(pair.PrivateKey, pair.Leaf, nil, storePassword)
-		check(t, err)
+		harness.NoError(t, err)
 		return []string{"KUBECTL_KAFKA_STORE_PASSWORD=" + storePassword, "--kafka-cert", write(t, store)}
 	}},
 	"inline PEM saved on Windows": {sandbox.MutualTLS, func(t *testing.T, user sandbox.User) []string {
@@ -145,7 +145,7 @@ func TestEachLoginPicksItsListenerAndLeavesNoSecretBehind(t *testing.T) {
 			exposed := harness.AwaitExposed(harness.Start(t, command))
 			wantRecordsToFlow(t, exposed)
 
-			check(t, filepath.WalkDir(home, func(path string, entry fs.DirEntry, err error) error {
+			harness.NoError(t, filepath.WalkDir(home, func(path string, entry fs.DirEntry, err error) error {
 				if err != nil || entry.IsDir() {
 					return err
 				}
@@ -156,7 +156,7 @@ func TestEachLoginPicksItsListenerAndLeavesNoSecretBehind(t *testing.T) {
 			if code := exposed.Interrupt(); code != 0 {
 				t.Errorf("the status is %d", code)
 			}
-			wantText(t, exposed.Stderr.String(), "body node=0 api=Produce")
+			harness.WantText(t, exposed.Stderr.String(), "body node=0 api=Produce")
 			wantNoSecret(t, exposed.Stdout.String()+exposed.Stderr.String(), user)
 		})
 	}

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -55,7 +54,7 @@ func expose(t *testing.T, cluster *sandbox.Cluster, args ...string) *harness.Exp
 func plainClient(t *testing.T, exposed *harness.Exposed, options ...kgo.Opt) *kgo.Client {
 	t.Helper()
 	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(exposed.BootstrapServers))...)
-	check(t, err)
+	harness.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client
 }
@@ -63,10 +62,10 @@ func plainClient(t *testing.T, exposed *harness.Exposed, options ...kgo.Opt) *kg
 func wantRecordsToFlow(t *testing.T, exposed *harness.Exposed) {
 	t.Helper()
 	client := plainClient(t, exposed, kgo.ConsumeTopics(topic))
-	check(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: topic, Value: []byte("tea")}).FirstErr())
+	harness.NoError(t, client.ProduceSync(harness.Context(t), &kgo.Record{Topic: topic, Value: []byte("tea")}).FirstErr())
 	fetches := client.PollFetches(harness.Context(t))
-	check(t, fetches.Err())
-	wantText(t, string(fetches.Records()[0].Value), "tea")
+	harness.NoError(t, fetches.Err())
+	harness.WantText(t, string(fetches.Records()[0].Value), "tea")
 }
 
 func listBrokers(t *testing.T, conn *rawkafka.Conn) {
@@ -93,7 +92,7 @@ func awaitNewConnections(t *testing.T, exposed *harness.Exposed) {
 func wantFailure(t *testing.T, command harness.Command, parts ...string) string {
 	t.Helper()
 	process := harness.Start(t, command)
-	wantText(t, process.Stderr.WaitMatch(`^error: .*`)[0], parts...)
+	harness.WantText(t, process.Stderr.WaitMatch(`^error: .*`)[0], parts...)
 	if code := process.Wait(); code != 1 || process.Stdout.String() != "" {
 		t.Errorf("the status is %d and stdout %q, want 1 and nothing", code, process.Stdout)
 	}
@@ -109,22 +108,6 @@ func write[T string | []byte](t *testing.T, content T) string {
 
 func replace[T string | []byte](t *testing.T, path string, content T) {
 	t.Helper()
-	check(t, os.WriteFile(path+".new", []byte(content), 0o600))
-	check(t, os.Rename(path+".new", path))
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
+	harness.NoError(t, os.WriteFile(path+".new", []byte(content), 0o600))
+	harness.NoError(t, os.Rename(path+".new", path))
 }

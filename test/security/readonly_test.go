@@ -49,19 +49,19 @@ func TestReadOnlyReadsAndRefusesTheRest(t *testing.T) {
 	ctx, client := harness.Context(t), plainClient(t, exposed, kgo.ConsumeTopics(topic))
 	admin := kadm.NewClient(client)
 
-	wantText(t, string(client.PollFetches(ctx).Records()[0].Value), "tea")
+	harness.WantText(t, string(client.PollFetches(ctx).Records()[0].Value), "tea")
 
 	produced := client.ProduceSync(ctx, &kgo.Record{Topic: topic}).FirstErr()
 	_, deleted := admin.DeleteTopic(ctx, topic)
 	_, created := admin.CreateTopic(ctx, 1, 1, nil, "new")
 	altered, err := admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{{Name: "retention.ms", Value: new("1")}}, topic)
-	check(t, err)
+	harness.NoError(t, err)
 	got := []error{produced, deleted, created, altered[0].Err}
 	want := []error{kerr.ClusterAuthorizationFailed, kerr.TopicAuthorizationFailed, kerr.TopicAuthorizationFailed, kerr.TopicAuthorizationFailed}
 	if !slices.EqualFunc(got, want, errors.Is) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	wantText(t, altered[0].ErrMessage, "--read-only")
+	harness.WantText(t, altered[0].ErrMessage, "--read-only")
 	reads := []string{"ApiVersions", "Fetch", "GetTelemetrySubscriptions", "ListOffsets", "Metadata"}
 	if others := slices.DeleteFunc(reached(), func(name string) bool { return slices.Contains(reads, name) }); len(others) > 0 || len(reached()) == 0 {
 		t.Errorf("the broker got %v", reached())
@@ -78,12 +78,12 @@ func TestRefusalsWaitTheirTurnOnAConnectionThatStaysUsable(t *testing.T) {
 	longPoll.MinBytes, longPoll.MaxWaitMillis = 1, 200
 
 	for _, request := range []kmsg.Request{longPoll, produceRequest(0), produceRequest(-1)} {
-		check(t, conn.Send(request))
+		harness.NoError(t, conn.Send(request))
 	}
 	_, err := conn.Receive(longPoll)
-	check(t, err)
+	harness.NoError(t, err)
 	refused, err := conn.Receive(produceRequest(-1))
-	check(t, err)
+	harness.NoError(t, err)
 
 	if code := refused.(*kmsg.ProduceResponse).Topics[0].Partitions[0].ErrorCode; code != kerr.TopicAuthorizationFailed.Code {
 		t.Errorf("the produce was answered with %d", code)
@@ -99,7 +99,7 @@ func TestWriteWithoutAcksIsLoggedAndInternalAPIsClose(t *testing.T) {
 	exposed := expose(t, startCluster(t), "--read-only")
 	conn := rawkafka.Open(t, exposed.BootstrapServers)
 
-	check(t, conn.Send(produceRequest(0)))
+	harness.NoError(t, conn.Send(produceRequest(0)))
 	exposed.Stderr.WaitFor("Produce", "--read-only")
 
 	if _, err := conn.Request(&kmsg.ControlledShutdownRequest{Version: 3}); err == nil {

@@ -64,11 +64,11 @@ func TestLoginIsRenewedUnseenOnTheLiveConnection(t *testing.T) {
 			for end := time.Now().Add(2 * lifetime); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
 				requests := []kmsg.Request{rawkafka.ListBrokers(), &kmsg.ListGroupsRequest{}, rawkafka.ListBrokers()}
 				for _, request := range requests {
-					check(t, busy.Send(request))
+					harness.NoError(t, busy.Send(request))
 				}
 				for _, request := range requests {
 					_, err := busy.Receive(request)
-					check(t, err)
+					harness.NoError(t, err)
 				}
 			}
 

@@ -28,7 +28,7 @@ const (
 func schemaFlags(t *testing.T) []string {
 	t.Helper()
 	directory := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(directory, "order.avsc"), []byte(orderSchema), 0o600))
+	harness.NoError(t, os.WriteFile(filepath.Join(directory, "order.avsc"), []byte(orderSchema), 0o600))
 	return []string{"--schema-path", directory}
 }
 
@@ -37,8 +37,8 @@ func runApp(t *testing.T, exposed *harness.Exposed, options ...kgo.Opt) {
 	t.Helper()
 	ctx, app := harness.Context(t), plainClient(t, exposed, append(options, kgo.ClientID("shop"), kgo.SoftwareNameAndVersion("shop-lib", "1.2"),
 		kgo.ConsumeTopics(topic), kgo.ConsumerGroup("billing"), kgo.UnknownTopicRetries(0))...)
-	check(t, app.ProduceSync(ctx, &kgo.Record{Topic: topic, Key: []byte("k1"), Value: []byte(avroOrder)}).FirstErr())
-	check(t, app.PollFetches(ctx).Err())
+	harness.NoError(t, app.ProduceSync(ctx, &kgo.Record{Topic: topic, Key: []byte("k1"), Value: []byte(avroOrder)}).FirstErr())
+	harness.NoError(t, app.PollFetches(ctx).Err())
 	if app.ProduceSync(ctx, &kgo.Record{Topic: "ordres"}).FirstErr() == nil {
 		t.Fatal("a missing topic took a record")
 	}
@@ -91,14 +91,14 @@ func serveTraffic(t *testing.T, cluster *sandbox.Cluster, args ...string) (*harn
 	api := trafficAPI{t: t, base: fmt.Sprint("http://127.0.0.1:", port)}
 	var err error
 	api.document, err = openapi3.NewLoader().LoadFromData(api.fetch("/api/v1/openapi.json"))
-	check(t, err)
+	harness.NoError(t, err)
 	return exposed, api
 }
 
 func (a trafficAPI) fetch(path string) []byte {
 	a.t.Helper()
 	response, err := http.Get(a.base + path)
-	check(a.t, err)
+	harness.NoError(a.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode != http.StatusOK {
@@ -112,9 +112,9 @@ func (a trafficAPI) get(route, path string) string {
 	const prefix = "/api/v1/traffic/"
 	body := a.fetch(prefix + path)
 	var value any
-	check(a.t, json.Unmarshal(body, &value))
+	harness.NoError(a.t, json.Unmarshal(body, &value))
 	schema := a.document.Paths.Value(prefix + route).Get.Responses.Status(http.StatusOK).Value.Content["application/json"].Schema
-	check(a.t, schema.Value.VisitJSON(value))
+	harness.NoError(a.t, schema.Value.VisitJSON(value))
 	return string(body)
 }
 
@@ -146,12 +146,12 @@ func TestTrafficOverTheAPIKeepsNoSecretOfAClientsOwnLogin(t *testing.T) {
 	api.await("records?client=shop", `"direction":"produced"`, `"direction":"fetched"`, `"value":{"item":"tea","qty":2},"valueFormat":"avro"`)
 	api.await("events?errors=true&topic=ordres", "UNKNOWN_TOPIC_OR_PARTITION")
 	var all struct{ Events []struct{ Seq int } }
-	check(t, json.Unmarshal([]byte(api.await("events?routine=true", "SaslAuthenticate")), &all))
+	harness.NoError(t, json.Unmarshal([]byte(api.await("events?routine=true", "SaslAuthenticate")), &all))
 	shown := exposed.Stderr.String()
 	for _, event := range all.Events {
 		shown += api.get("events/{seq}", fmt.Sprint("events/", event.Seq))
 	}
-	wantText(t, shown, `"mechanism":"PLAIN"`, `"memberAssignment":{"topics":[{"topic":"orders","partitions":[0]}]`)
+	harness.WantText(t, shown, `"mechanism":"PLAIN"`, `"memberAssignment":{"topics":[{"topic":"orders","partitions":[0]}]`)
 	wantNoSecret(t, shown, user)
 }
 
@@ -160,7 +160,7 @@ func TestThePagesOwnReadsAreNotTraffic(t *testing.T) {
 	exposed, api := serveTraffic(t, startCluster(t))
 
 	api.fetch("/api/v1/topics")
-	check(t, plainClient(t, exposed, kgo.ClientID("shop")).Ping(harness.Context(t)))
+	harness.NoError(t, plainClient(t, exposed, kgo.ClientID("shop")).Ping(harness.Context(t)))
 
 	if clients := api.await("clients", `"id":"shop"`); strings.Count(clients, `"library"`) != 1 {
 		t.Errorf("the clients are %s", clients)

@@ -20,7 +20,7 @@ func withoutKafka(flags ...string) harness.Command {
 func writeFile(t *testing.T, dir, name, content string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	check(t, os.WriteFile(path, []byte(content), 0o600))
+	harness.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
@@ -88,7 +88,7 @@ func TestAnAddressBeyondLoopbackNeedsTheUsersSay(t *testing.T) {
 func TestABusyPortIsAnError(t *testing.T) {
 	t.Parallel()
 	taken, err := url.Parse(start(t, withoutKafka("-p", "0")).url)
-	check(t, err)
+	harness.NoError(t, err)
 	failsToStart(t, withoutKafka("-p", taken.Port()), taken.Port(), "-p PORT")
 }
 
@@ -113,7 +113,7 @@ func TestConnectionsPastTheLimitAreRefusedButProbesAreNot(t *testing.T) {
 	s.get("/api/topics").has(503, "--max-connections")
 	s.get("/readyz").has(200)
 
-	check(t, first.CloseNow())
+	harness.NoError(t, first.CloseNow())
 	s.awaitStatus("/api/topics", 200)
 }
 
@@ -159,7 +159,7 @@ func TestAnEndlessFilterOrTransformHitsItsTimeLimit(t *testing.T) {
 func TestNoRouteShadowsAFileOfThePage(t *testing.T) {
 	s, assets := serve(t, newCluster(t)), os.DirFS("../../pkg/internal/server/page/assets")
 
-	check(t, fs.WalkDir(assets, ".", func(name string, entry fs.DirEntry, err error) error {
+	harness.NoError(t, fs.WalkDir(assets, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}

@@ -27,7 +27,7 @@ func TestOneConnectionProducesAndConsumesInBothFormats(t *testing.T) {
 	text.send(`{"topic":"refunds","key":"k1","message":"<hello>"}`)
 	text.receives(`{"topic":"refunds","key":"k1","message":"<hello>"}`)
 	binary.receives("\x07refunds<hello>")
-	check(t, text.Write(t.Context(), websocket.MessageBinary, []byte("\x07refunds\x00\xff")))
+	harness.NoError(t, text.Write(t.Context(), websocket.MessageBinary, []byte("\x07refunds\x00\xff")))
 	text.receives("{\"topic\":\"refunds\",\"message\":\"\\u0000\ufffd\"}")
 	binary.receives("\x07refunds\x00\xff")
 	s.post(orders, `{"value":null}`).has(200)
@@ -43,7 +43,7 @@ func TestMessagesSentJustBeforeClosingAreProducedInOrder(t *testing.T) {
 		sent = append(sent, refund(fmt.Sprint(n)))
 		writer.send(sent[n])
 	}
-	check(t, writer.Close(websocket.StatusNormalClosure, ""))
+	harness.NoError(t, writer.Close(websocket.StatusNormalClosure, ""))
 	reader.receives(sent...)
 }
 
@@ -97,7 +97,7 @@ func TestANamedGroupCommitsOnlyWhatWasWritten(t *testing.T) {
 	s := serve(t, cluster, "-k", "auto.offset.reset=earliest")
 	socket := s.dial("/v2/broker/?topics=refunds&group.id=audit")
 	socket.next()
-	check(t, socket.CloseNow())
+	harness.NoError(t, socket.CloseNow())
 	s.awaitMetric(`kubectl_kafka_sockets`, 0)
 
 	harness.Eventually(t, func() error {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -21,8 +23,8 @@ type contract struct {
 func (s *server) contract(path string) contract {
 	s.t.Helper()
 	document, err := openapi3.NewLoader().LoadFromData([]byte(s.get(path).has(200).body))
-	check(s.t, err)
-	check(s.t, document.Validate(s.t.Context()))
+	harness.NoError(s.t, err)
+	harness.NoError(s.t, document.Validate(s.t.Context()))
 	c := contract{document, s, map[string]bool{}}
 	for path, item := range document.Paths.Map() {
 		for method := range item.Operations() {

@@ -88,14 +88,14 @@ type answer struct {
 func (s *server) do(method, path, body string, headers ...string) answer {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(harness.Context(s.t), method, s.url+path, strings.NewReader(body))
-	check(s.t, err)
+	harness.NoError(s.t, err)
 	request.Header = headerOf(headers)
 	request.Host = request.Header.Get("Host")
 	response, err := s.client.Do(request)
-	check(s.t, err)
+	harness.NoError(s.t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	check(s.t, err)
+	harness.NoError(s.t, err)
 	return answer{s.t, response.StatusCode, response.Header, string(text)}
 }
 
@@ -151,7 +151,7 @@ func (s *server) metric(name string) float64 {
 		s.t.Fatalf("there is no metric %s", name)
 	}
 	value, err := strconv.ParseFloat(match[1], 64)
-	check(s.t, err)
+	harness.NoError(s.t, err)
 	return value
 }
 
@@ -205,13 +205,13 @@ func (s *server) refusesSocket(status int, path string, headers ...string) {
 
 func (s *socket) send(text string) {
 	s.t.Helper()
-	check(s.t, s.Write(harness.Context(s.t), websocket.MessageText, []byte(text)))
+	harness.NoError(s.t, s.Write(harness.Context(s.t), websocket.MessageText, []byte(text)))
 }
 
 func (s *socket) next() string {
 	s.t.Helper()
 	_, payload, err := s.Read(harness.Context(s.t))
-	check(s.t, err)
+	harness.NoError(s.t, err)
 	return string(payload)
 }
 
@@ -237,13 +237,6 @@ func parse[Value any](t *testing.T, text string) (value Value) {
 		t.Fatalf("%v: %.500s", err, text)
 	}
 	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[Value any](t *testing.T, got, want Value) {

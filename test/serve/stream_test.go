@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"kubectl-kafka/test/harness"
+
 	"github.com/coder/websocket"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -146,7 +148,7 @@ func TestSocketsShareOneFetchAndSurviveALeaderMove(t *testing.T) {
 	s.awaitMetric("kubectl_kafka_shared_fetches", 1)
 
 	for _, socket := range sockets {
-		check(t, socket.CloseNow())
+		harness.NoError(t, socket.CloseNow())
 	}
 	s.awaitMetric("kubectl_kafka_sockets", 0)
 	s.awaitMetric("kubectl_kafka_shared_fetches", 0)
@@ -165,7 +167,7 @@ func TestAStalledSocketDelaysNobodyAndMissesNothing(t *testing.T) {
 		for n := round * perRound; n < (round+1)*perRound; n++ {
 			records = append(records, at(n, "orders", int32(n%3), "", fmt.Sprintf(`{"n":%d,"padding":%q}`, n, padding)))
 		}
-		check(t, producer.ProduceSync(t.Context(), records...).FirstErr())
+		harness.NoError(t, producer.ProduceSync(t.Context(), records...).FirstErr())
 	}
 
 	for round := range rounds / 2 {
@@ -173,7 +175,7 @@ func TestAStalledSocketDelaysNobodyAndMissesNothing(t *testing.T) {
 		quick.receivesNumbers(sequence(round*perRound, (round+1)*perRound, 1))
 	}
 	s.get("/api/v1/topics").has(200)
-	check(t, quick.CloseNow())
+	harness.NoError(t, quick.CloseNow())
 	for round := rounds / 2; round < rounds; round++ {
 		produce(round)
 	}
@@ -218,7 +220,7 @@ func TestAStreamTakesUpNewPartitionsAndARecreatedTopic(t *testing.T) {
 	socket.receivesNumbers(sequence(0, 9, 1))
 
 	_, err := admin.CreatePartitions(t.Context(), 1, "orders")
-	check(t, err)
+	harness.NoError(t, err)
 	cluster.Produce(t, at(9, "orders", 3, "", `{"n":9}`))
 	socket.receivesNumbers([]int{9})
 	// A stream that is still opening ends on a missing topic. This record can only come once it follows.
@@ -260,7 +262,7 @@ func TestACursorOfADeletedTopicSkipsNothingOfTheNewOne(t *testing.T) {
 func recreate(t *testing.T, cluster *sandbox.Cluster, records []*kgo.Record) {
 	t.Helper()
 	_, err := kadm.NewClient(cluster.Client(t)).DeleteTopic(t.Context(), "orders")
-	check(t, err)
+	harness.NoError(t, err)
 	cluster.CreateTopic("orders", 3)
 	cluster.Produce(t, records...)
 }

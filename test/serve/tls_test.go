@@ -32,7 +32,7 @@ type pki struct {
 func newPKI(t *testing.T) pki {
 	t.Helper()
 	p := pki{t, rig.NewAuthority("test"), filepath.Join(t.TempDir(), "conf")}
-	check(t, os.Mkdir(p.dir, 0o700))
+	harness.NoError(t, os.Mkdir(p.dir, 0o700))
 	pair := p.authority.Issue(pkix.Name{CommonName: "server"}, "localhost")
 	writeFile(t, p.dir, "ca.crt", p.authority.Cert)
 	writeFile(t, p.dir, "tls.crt", pair.Cert)
@@ -40,22 +40,22 @@ func newPKI(t *testing.T) pki {
 
 	identity, root := p.load(pair), p.load(p.authority.KeyPair).Leaf
 	bundle, err := pkcs12.Modern.Encode(identity.PrivateKey, identity.Leaf, []*x509.Certificate{root}, storePassword)
-	check(t, err)
+	harness.NoError(t, err)
 	writeFile(t, p.dir, "server.p12", string(bundle))
 
 	key, err := x509.MarshalPKCS8PrivateKey(identity.PrivateKey)
-	check(t, err)
+	harness.NoError(t, err)
 	store, chain := keystore.New(), []keystore.Certificate{{Type: "X.509", Content: identity.Leaf.Raw}, {Type: "X.509", Content: root.Raw}}
-	check(t, store.SetPrivateKeyEntry("server", keystore.PrivateKeyEntry{PrivateKey: key, CertificateChain: chain}, []byte(storePassword)))
+	harness.NoError(t, store.SetPrivateKeyEntry("server", keystore.PrivateKeyEntry{PrivateKey: key, CertificateChain: chain}, []byte(storePassword)))
 	var jks bytes.Buffer
-	check(t, store.Store(&jks, []byte(storePassword)))
+	harness.NoError(t, store.Store(&jks, []byte(storePassword)))
 	writeFile(t, p.dir, "keystore", jks.String())
 	return p
 }
 
 func (p pki) load(pair rig.KeyPair) *tls.Certificate {
 	identity, err := tls.X509KeyPair([]byte(pair.Cert), []byte(pair.Key))
-	check(p.t, err)
+	harness.NoError(p.t, err)
 	return &identity
 }
 

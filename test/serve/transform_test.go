@@ -56,7 +56,7 @@ func TestATransformKeepsStateSendsAndCloses(t *testing.T) {
 
 func TestAProgramIsRestartedWhenItDies(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "my transform.sh")
-	check(t, os.WriteFile(program, []byte(`while read -r line; do
+	harness.NoError(t, os.WriteFile(program, []byte(`while read -r line; do
 		case $line in *poison*) exit 1 ;; esac
 		printf '%s\n' "$line" | sed s/tea/coffee/
 	done`), 0o600))
